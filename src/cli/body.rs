@@ -1,0 +1,129 @@
+//! `-d` and `-F`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use crate::http::{Body, Part};
+use crate::{input, secret};
+
+/// Larger bodies are not searched for passwords that a service might echo.
+const SEARCHED_FOR_SECRETS: usize = 1 << 20;
+
+pub fn is_json(content_type: &str) -> bool {
+    let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    media_type.ends_with("/json") || media_type.ends_with("+json")
+}
+
+pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
+    let text = match argument.strip_prefix('@').map(Path::new) {
+        Some(path) if !as_json => return Ok(Body::new(vec![file(path)?])),
+        Some(path) => input::read_text(path)?,
+        None => {
+            let names_a_file = || {
+                Path::new(argument).is_file()
+                    || (argument.ends_with(".json") && !argument.contains(['{', '[', '"', '=']))
+            };
+            if (argument == "-" || names_a_file()) && serde_json::from_str::<Value>(argument).is_err() {
+                bail!("-d {argument} would send that very text; to send the file's content, write -d @{argument}");
+            }
+            argument.to_owned()
+        }
+    };
+    if as_json && text.len() <= SEARCHED_FOR_SECRETS {
+        remember_secrets(&serde_json::from_str(&text).unwrap_or_default(), false);
+    }
+    Ok(Body::new(vec![Part::Bytes(text.into_bytes())]))
+}
+
+fn remember_secrets(value: &Value, under_secret_name: bool) {
+    match value {
+        Value::String(text) if under_secret_name => secret::remember(text),
+        Value::Array(items) => items.iter().for_each(|item| remember_secrets(item, under_secret_name)),
+        // A deployment's parameters are {"adminPassword": {"value": …}}.
+        Value::Object(members) => members.iter().for_each(|(key, member)| {
+            remember_secrets(member, secret::is_named_like_one(key) || (under_secret_name && key == "value"))
+        }),
+        _ => {}
+    }
+}
+
+/// A regular file is read when it is sent. A pipe can be read only once and has no length, so it
+/// goes to disk first.
+fn file(path: &Path) -> Result<Part> {
+    let open = || {
+        let mut source: Box<dyn Read> = if input::is_stdin(path) {
+            Box::new(io::stdin())
+        } else {
+            let file = File::open(path)?;
+            match file.metadata()? {
+                metadata if metadata.is_file() && metadata.len() > 0 => {
+                    return Ok(Part::File { path: path.to_owned(), len: metadata.len() });
+                }
+                _ => Box::new(file),
+            }
+        };
+        let mut spool = tempfile::tempfile()?;
+        let len = io::copy(&mut source, &mut spool)?;
+        io::Result::Ok(Part::Spool { file: Mutex::new(spool), len })
+    };
+    open().with_context(|| format!("cannot read {}", input::name(path)))
+}
+
+/// A multipart body and its boundary.
+pub fn from_form(fields: &[String]) -> Result<(Body, String)> {
+    let boundary = format!("lro-watch-{:032x}", fastrand::u128(..));
+    let mut parts = Vec::new();
+    for field in fields {
+        let (head, content) = form_field(field)?;
+        parts.extend([
+            Part::Boundary(format!("--{boundary}\r\n")),
+            Part::Bytes(head.into_bytes()),
+            content,
+            Part::Bytes(b"\r\n".into()),
+        ]);
+    }
+    parts.push(Part::Boundary(format!("--{boundary}--\r\n")));
+    Ok((Body::new(parts), boundary))
+}
+
+fn form_field(field: &str) -> Result<(String, Part)> {
+    let (name, mut value) =
+        field.split_once('=').filter(|(name, _)| !name.is_empty()).context("-F takes NAME=VALUE or NAME=@FILE")?;
+    let (mut content_type, mut filename) = (None, None);
+    while let Some((before, attribute)) = value.rsplit_once(';') {
+        match attribute.trim_start().split_once('=') {
+            Some(("type", given)) if !given.contains(char::is_control) => content_type = Some(given),
+            Some(("filename", given)) => filename = Some(given.to_owned()),
+            _ => break,
+        }
+        value = before;
+    }
+    let content = match value.strip_prefix('@').map(Path::new) {
+        Some(path) => {
+            filename = filename.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()));
+            content_type = content_type.or(Some(if value.ends_with(".json") {
+                "application/json"
+            } else {
+                "application/octet-stream"
+            }));
+            file(path)?
+        }
+        None => {
+            if secret::is_named_like_one(name) {
+                secret::remember(value);
+            }
+            Part::Bytes(value.into())
+        }
+    };
+    // As browsers and curl escape them.
+    let quoted = |text: &str| text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
+    let mut head = format!("Content-Disposition: form-data; name=\"{}\"", quoted(name));
+    head.extend(filename.map(|filename| format!("; filename=\"{}\"", quoted(&filename))));
+    head.extend(content_type.map(|content_type| format!("\r\nContent-Type: {content_type}")));
+    Ok((head + "\r\n\r\n", content))
+}

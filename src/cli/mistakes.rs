@@ -1,0 +1,109 @@
+//! Explaining the mistakes that habits from curl and `az rest` lead to, without quoting a secret.
+
+use std::ffi::OsStr;
+
+use anyhow::{Result, anyhow, bail};
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command};
+
+use super::commands;
+use crate::exchange::Method;
+
+/// Suggests its words to completions, and leaves judging the value to [`method_and_url`].
+#[derive(Clone)]
+pub struct AnyWord(pub Vec<PossibleValue>);
+
+impl TypedValueParser for AnyWord {
+    type Value = String;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0.iter().cloned()))
+    }
+}
+
+pub fn looks_like_a_url(text: &str) -> bool {
+    let text = text.trim_start().to_ascii_lowercase();
+    ["http://", "https://", "/", "{}"].iter().any(|start| text.starts_with(start))
+}
+
+/// clap's error, or a better one, without the leading `error:`.
+pub fn explain(error: &clap::Error) -> anyhow::Error {
+    let context = |kind| match error.get(kind) {
+        Some(ContextValue::String(text)) => text.as_str(),
+        _ => "",
+    };
+    let (option, value, command) =
+        (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue), context(ContextKind::InvalidSubcommand));
+    match (error.kind(), option) {
+        (ErrorKind::UnknownArgument, "-X" | "--request" | "-m" | "--method" | "--url" | "--uri") => {
+            anyhow!("there is no {option}: the method and the URL come first, as in `lro-watch azure PUT URL`")
+        }
+        (ErrorKind::UnknownArgument, "--headers") => {
+            anyhow!("there is no --headers: give each header as -H 'Name: value'")
+        }
+        (ErrorKind::UnknownArgument, "--json" | "--data-binary" | "--data-raw") => anyhow!(
+            "there is no {option}: -d sends its body as written, and as JSON unless -H names another Content-Type"
+        ),
+        (ErrorKind::InvalidValue, _) if option.starts_with("--output") && !value.is_empty() => match value {
+            "table" | "yaml" | "yamlc" | "jsonc" => anyhow!("-o takes json, tsv or none"),
+            _ => anyhow!(
+                "-o takes a format as in az (json, tsv or none), not a file name as in curl; to save the result, end the command with `> FILE`"
+            ),
+        },
+        (ErrorKind::InvalidSubcommand, _) if Method::parse(command).is_some() || looks_like_a_url(command) => {
+            anyhow!("the provider comes first, as in `lro-watch azure PUT URL`; `lro-watch auto` picks one by itself")
+        }
+        _ => anyhow!("{}", error.render().to_string().trim_start_matches("error: ").trim_end()),
+    }
+}
+
+pub fn was_given(matches: &ArgMatches, option: &Arg) -> bool {
+    matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine)
+}
+
+/// Refuses what the command does not offer.
+pub fn check(command: &Command, matches: &ArgMatches) -> Result<()> {
+    let name = command.get_name();
+    if let Some(option) = command
+        .get_arguments()
+        .find(|option| !option.is_positional() && option.is_hide_set() && was_given(matches, option))
+    {
+        let long = option.get_long().unwrap_or_default();
+        match commands::owner(option).filter(|_| name != commands::RESUME) {
+            Some(owner) => bail!("--{long} is an option of `lro-watch {owner}`, not of `lro-watch {name}`"),
+            None => bail!("--{long} does not apply to `lro-watch {name}`"),
+        }
+    }
+    if matches.get_one::<String>("user").is_some_and(|user| looks_like_a_url(user)) {
+        bail!(
+            "-u takes a user's name as in curl, not a URL as in az rest; the URL follows the method, as in `lro-watch {name} GET URL`"
+        );
+    }
+    if matches.contains_id("stray") {
+        bail!(
+            "there are more arguments than `lro-watch {name}` takes; put quotes around a value that holds spaces, as in -H 'Name: value'"
+        );
+    }
+    Ok(())
+}
+
+pub fn method_and_url<'a>(provider: &str, method: Option<&'a str>, url: Option<&'a str>) -> Result<(Method, &'a str)> {
+    let usage = || format!("as in `lro-watch {provider} PUT URL`");
+    match (method, method.and_then(Method::parse), url) {
+        (_, Some(method), Some(url)) => Ok((method, url)),
+        (_, Some(method), None) => bail!("the URL is missing after {method}"),
+        (_, None, Some(second)) if Method::parse(second).is_some() => {
+            bail!("the method goes before the URL, {}", usage())
+        }
+        (Some(word), None, _) if word.len() < 10 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+            bail!("{word} is not a method; use GET, PUT, POST, PATCH or DELETE")
+        }
+        _ => bail!("the method is missing: it goes before the URL, {}", usage()),
+    }
+}

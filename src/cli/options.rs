@@ -1,0 +1,301 @@
+//! Every option, as clap reads it. Help, man pages and completions are made from this file.
+//!
+//! Whatever may hold a secret is taken as a plain string and checked later, because clap's errors
+//! quote the value.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+
+use super::values;
+use crate::auth::azure::Auth;
+use crate::cloud::Cloud;
+use crate::exchange::Method;
+use crate::http::Fingerprint;
+use crate::plan::Format;
+use crate::provider::FinalStateVia;
+use crate::query::Query;
+use crate::report::Progress;
+
+pub const AZURE: &str = "Azure";
+pub const ONTAP: &str = "ONTAP";
+pub const RULE: &str = "Rule for a job API";
+
+#[derive(Args, Clone)]
+pub struct Options {
+    #[command(flatten)]
+    pub request: RequestOptions,
+    #[command(flatten)]
+    pub azure: AzureOptions,
+    #[command(flatten)]
+    pub ontap: OntapOptions,
+    #[command(flatten)]
+    pub rule: RuleOptions,
+    #[command(flatten)]
+    pub waiting: WaitingOptions,
+    #[command(flatten)]
+    pub output: OutputOptions,
+    #[command(flatten)]
+    pub access: AccessOptions,
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Request")]
+pub struct RequestOptions {
+    /// The body: TEXT, @FILE, or @- for standard input
+    ///
+    /// Its type is application/json unless -H names another. JSON may be UTF-8 or UTF-16 with a byte order mark, and is
+    /// sent as UTF-8, otherwise as written. Any other type is sent untouched. Also -b and --data.
+    #[arg(
+        short = 'd',
+        long,
+        short_alias = 'b',
+        alias = "data",
+        value_name = "TEXT",
+        conflicts_with = "form",
+        allow_negative_numbers = true
+    )]
+    pub body: Option<String>,
+
+    /// A header, as 'Name: value'
+    ///
+    /// It goes with every request to a trusted origin. If-*, Content-*, Prefer, Idempotency-Key and Repeatability-* go
+    /// with the first request only.
+    #[arg(short = 'H', long, value_name = "HEADER")]
+    pub header: Vec<String>,
+
+    /// A multipart field: NAME=VALUE or NAME=@FILE
+    ///
+    /// Files are streamed from disk. As in curl, ;type=TYPE and ;filename=NAME may follow.
+    #[arg(short = 'F', long, value_name = "FIELD")]
+    pub form: Vec<String>,
+
+    /// Show the request and its credential; send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = AZURE)]
+pub struct AzureOptions {
+    /// Set api-version in the URL
+    #[arg(long, value_name = "V")]
+    pub api_version: Option<String>,
+
+    /// The value of {subscriptionId} in the URL
+    ///
+    /// Default: AZURE_SUBSCRIPTION_ID, else the Azure CLI's current subscription.
+    #[arg(long, value_name = "ID")]
+    pub subscription: Option<String>,
+
+    /// What a URL that starts with / is resolved against
+    ///
+    /// Default: the management host of --cloud.
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, hide_short_help = true)]
+    pub endpoint: Option<String>,
+
+    /// The cloud to sign in to, for a URL that does not name one
+    #[arg(long, value_enum, value_name = "CLOUD", hide_short_help = true)]
+    pub cloud: Option<Cloud>,
+
+    /// Where a token comes from
+    ///
+    /// auto takes the first that is configured: a client secret, a federated token (workload identity, GitHub Actions,
+    /// Azure Pipelines), an App Service identity, the Azure CLI. Only managed-identity asks a VM's metadata service.
+    #[arg(long, value_enum, value_name = "SOURCE", hide_short_help = true)]
+    pub auth: Option<Auth>,
+
+    /// Sign in for this scope, on any host
+    ///
+    /// Without it, a token is fetched only for Azure's own hosts.
+    #[arg(long, value_name = "SCOPE", overrides_with = "resource")]
+    pub scope: Option<String>,
+
+    /// Like --scope, with an audience as `az rest` takes it
+    #[arg(long, value_name = "AUDIENCE", hide_short_help = true)]
+    pub resource: Option<String>,
+
+    /// The only place to fetch the result from
+    #[arg(long, value_enum, value_name = "PLACE", hide_short_help = true)]
+    pub final_state_via: Option<FinalStateVia>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = ONTAP)]
+pub struct OntapOptions {
+    /// Deploy's long poll: 1 to 120 s, or 0 for none
+    ///
+    /// How long ONTAP Select Deploy may hold each poll. Default: 60. With 0 the job is polled in the standard way.
+    #[arg(long, value_name = "SECS", value_parser = clap::value_parser!(u8).range(0..=120))]
+    pub poll_timeout: Option<u8>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = RULE)]
+pub struct RuleOptions {
+    /// The URL to poll, such as '/tasks/{id}'
+    ///
+    /// {EXPR} is JMESPath on the first reply, and {header:NAME} one of its headers. Both are percent-encoded, unless the
+    /// placeholder is the whole template. Default: the Location header.
+    #[arg(long, value_name = "TEMPLATE")]
+    pub poll: Option<String>,
+
+    /// The method of a poll (default: GET)
+    #[arg(long, value_name = "METHOD", value_parser = values::poll_method, hide_short_help = true)]
+    pub poll_method: Option<Method>,
+
+    /// JMESPath to the state; needs --success
+    ///
+    /// Only the words of --success, --failure and --canceled end the wait. Booleans and numbers compare as text.
+    #[arg(long, value_name = "EXPR", value_parser = Query::parse)]
+    pub state: Option<Query>,
+
+    /// JMESPath to the error; any turns success to failure
+    #[arg(long, value_name = "EXPR", value_parser = Query::parse)]
+    pub error: Option<Query>,
+
+    /// JMESPath to the percentage done
+    #[arg(long, value_name = "EXPR", value_parser = Query::parse, hide_short_help = true)]
+    pub percent: Option<Query>,
+
+    /// The result's URL, filled in from the last poll
+    #[arg(long, value_name = "TEMPLATE")]
+    pub result: Option<String>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Waiting")]
+pub struct WaitingOptions {
+    /// Give up after 90s, 1h30m, ... with exit code 124
+    ///
+    /// The deadline of the whole run; the operation goes on. A bare number is seconds, and 0 is no deadline. Default:
+    /// LRO_WATCH_TIMEOUT, else none.
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    pub timeout: Option<Duration>,
+
+    /// A fixed pause between polls
+    ///
+    /// It replaces the service's Retry-After, except when throttled. By default polls start fast and slow down.
+    #[arg(long, value_name = "TIME", value_parser = values::positive_duration)]
+    pub interval: Option<Duration>,
+
+    /// How long to ride out an outage (default: 10m)
+    ///
+    /// After that the outcome is unknown. LRO_WATCH_RETRY_FOR sets the default.
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    pub retry_for: Option<Duration>,
+
+    /// From the last byte sent to the last byte of the reply (default: 2m30s)
+    #[arg(long, value_name = "TIME", value_parser = values::positive_duration, hide_short_help = true)]
+    pub request_timeout: Option<Duration>,
+
+    /// Send a POST or PATCH again even if it may have arrived
+    #[arg(long, hide_short_help = true)]
+    pub resend: bool,
+
+    /// More states that mean success
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',', value_parser = values::word)]
+    pub success: Vec<String>,
+
+    /// More states that mean failure
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',', value_parser = values::word)]
+    pub failure: Vec<String>,
+
+    /// More states that mean canceled
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',', value_parser = values::word, hide_short_help = true)]
+    pub canceled: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// Print only this JMESPath of the result, as in az
+    #[arg(long, value_name = "EXPR", value_parser = Query::parse)]
+    pub query: Option<Query>,
+
+    /// json, tsv or none
+    ///
+    /// With none, the result is not fetched.
+    #[arg(short, long, value_enum, value_name = "FORMAT", hide_possible_values = true)]
+    pub output: Option<Format>,
+
+    /// auto, bar, plain, json or none
+    ///
+    /// How progress is shown on standard error. auto is a bar on a terminal, and plain lines elsewhere.
+    #[arg(long, value_enum, value_name = "STYLE", hide_possible_values = true)]
+    pub progress: Option<Progress>,
+
+    /// No progress; errors still show
+    #[arg(short, long, overrides_with = "progress")]
+    pub quiet: bool,
+
+    /// Show each request, and the reason for each decision
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Credentials")]
+pub struct AccessOptions {
+    /// Basic credentials: NAME or NAME:PASSWORD
+    ///
+    /// Without a password, it is taken from LRO_WATCH_PASSWORD or asked for.
+    #[arg(short, long, value_name = "NAME")]
+    pub user: Option<String>,
+
+    /// A command that prints a bearer token
+    ///
+    /// It is run once, and again after a 401. A token that does not change can go in LRO_WATCH_TOKEN.
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub token_command: Option<String>,
+
+    /// Let credentials and -H headers go to this origin too
+    #[arg(long, value_name = "ORIGIN", value_parser = values::origin, hide_short_help = true)]
+    pub trust_origin: Vec<String>,
+
+    /// Also trust this authority or self-signed certificate
+    #[arg(long, value_name = "FILE")]
+    pub cacert: Option<PathBuf>,
+
+    /// Trust exactly the certificate with this fingerprint
+    #[arg(long, value_name = "SHA256", value_parser = Fingerprint::parse, conflicts_with = "insecure")]
+    pub pin: Option<Fingerprint>,
+
+    /// A client certificate, in PEM
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub cert: Option<PathBuf>,
+
+    /// Its private key, unless that is in the same file
+    #[arg(long, value_name = "FILE", requires = "cert", hide_short_help = true)]
+    pub key: Option<PathBuf>,
+
+    /// Do not verify the service's certificate
+    #[arg(short = 'k', long, hide_short_help = true)]
+    pub insecure: bool,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Handles and batches")]
+pub struct RunOptions {
+    /// Send the request and print a handle for `resume`
+    #[arg(long)]
+    pub no_wait: bool,
+
+    /// Make the command safe to run again
+    ///
+    /// If the file exists, the watch goes on from it and nothing is sent twice. It is removed once a final outcome is
+    /// delivered, or every line of a batch has succeeded.
+    #[arg(long, value_name = "FILE")]
+    pub state_file: Option<PathBuf>,
+
+    /// Run once for each line, which replaces {} in the URL
+    #[arg(long, value_name = "FILE")]
+    pub each: Option<PathBuf>,
+
+    /// Operations under way at once (default: 50)
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub parallel: Option<u32>,
+}

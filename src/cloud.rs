@@ -1,0 +1,98 @@
+//! Azure's clouds, and which token each of Azure's own hosts takes.
+
+use crate::link::Link;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Cloud {
+    #[default]
+    Public,
+    Usgov,
+    China,
+}
+
+const OWN_AUDIENCES: [&str; 2] = ["graph.microsoft.com", "api.fabric.microsoft.com"];
+/// A domain, and the host of the audience of every host under it.
+const DATA_PLANES: [(&str, &str); 5] = [
+    ("vault.azure.net", "vault.azure.net"),
+    ("azconfig.io", "azconfig.io"),
+    ("dev.azuresynapse.net", "dev.azuresynapse.net"),
+    ("search.windows.net", "search.azure.com"),
+    ("cognitiveservices.azure.com", "cognitiveservices.azure.com"),
+];
+
+impl Cloud {
+    pub const ALL: [Self; 3] = [Self::Public, Self::Usgov, Self::China];
+
+    pub fn manager_host(self) -> &'static str {
+        match self {
+            Self::Public => "management.azure.com",
+            Self::Usgov => "management.usgovcloudapi.net",
+            Self::China => "management.chinacloudapi.cn",
+        }
+    }
+
+    pub fn manager_audience(self) -> &'static str {
+        match self {
+            Self::Public => "https://management.core.windows.net/",
+            Self::Usgov => "https://management.core.usgovcloudapi.net/",
+            Self::China => "https://management.core.chinacloudapi.cn/",
+        }
+    }
+
+    pub fn authority(self) -> &'static str {
+        match self {
+            Self::Public => "https://login.microsoftonline.com",
+            Self::Usgov => "https://login.microsoftonline.us",
+            Self::China => "https://login.chinacloudapi.cn",
+        }
+    }
+
+    /// The cloud and audience of a URL on one of Azure's own hosts.
+    pub fn of(url: &Link) -> Option<(Self, String)> {
+        let manages = |cloud: &Self| url.is_https_to(cloud.manager_host()) || url.is_https_under(cloud.manager_host());
+        if let Some(cloud) = Self::ALL.into_iter().find(manages) {
+            return Some((cloud, cloud.manager_audience().to_owned()));
+        }
+        let own = OWN_AUDIENCES.into_iter().find(|host| url.is_https_to(host));
+        let shared =
+            || DATA_PLANES.into_iter().find(|(domain, _)| url.is_https_under(domain)).map(|(_, audience)| audience);
+        own.or_else(shared).map(|host| (Self::Public, format!("https://{host}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(url: &str) -> Option<(Cloud, String)> {
+        Cloud::of(&Link::parse(url).unwrap())
+    }
+
+    #[test]
+    fn azures_own_hosts_have_an_audience() {
+        for (url, cloud, audience) in [
+            ("https://management.azure.com/x", Cloud::Public, "https://management.core.windows.net/"),
+            ("https://westus.management.azure.com/x", Cloud::Public, "https://management.core.windows.net/"),
+            ("https://management.usgovcloudapi.net/x", Cloud::Usgov, "https://management.core.usgovcloudapi.net/"),
+            ("https://management.chinacloudapi.cn/x", Cloud::China, "https://management.core.chinacloudapi.cn/"),
+            ("https://graph.microsoft.com/v1.0", Cloud::Public, "https://graph.microsoft.com"),
+            ("https://mine.vault.azure.net/", Cloud::Public, "https://vault.azure.net"),
+            ("https://mine.search.windows.net/", Cloud::Public, "https://search.azure.com"),
+        ] {
+            assert_eq!(of(url), Some((cloud, audience.to_owned())), "{url}");
+        }
+    }
+
+    #[test]
+    fn no_other_host_has() {
+        for url in [
+            "http://management.azure.com/",
+            "https://management.azure.com.example/",
+            "https://management.azure.com@evil.example/",
+            "https://notvault.azure.net/",
+            "https://mine.azurewebsites.net/",
+        ] {
+            assert_eq!(of(url), None, "{url}");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What goes to a service and what comes back, as plain data.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ureq::http::{HeaderMap, StatusCode};
+
+use crate::json;
+use crate::link::Link;
+use crate::payload::{Flaw, Payload};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Method {
+    Get,
+    Head,
+    Put,
+    Post,
+    Patch,
+    Delete,
+}
+
+impl Method {
+    pub const ALL: [Self; 6] = [Self::Get, Self::Head, Self::Put, Self::Post, Self::Patch, Self::Delete];
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(text.trim()))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Get => "GET",
+            Self::Head => "HEAD",
+            Self::Put => "PUT",
+            Self::Post => "POST",
+            Self::Patch => "PATCH",
+            Self::Delete => "DELETE",
+        }
+    }
+
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Get | Self::Head)
+    }
+
+    pub fn is_idempotent(self) -> bool {
+        !matches!(self, Self::Post | Self::Patch)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The request that starts an operation, less its headers and body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub method: Method,
+    pub url: Link,
+    pub has_body: bool,
+}
+
+/// One HTTP exchange that a watch wants made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub method: Method,
+    pub link: Link,
+    /// It is the user's own request, with its body and conditions, and no poll.
+    pub submits: bool,
+    /// Credentials and the user's headers may go along.
+    pub trusted: bool,
+    /// How long the service may hold a long poll.
+    pub hold: Duration,
+}
+
+impl Call {
+    /// Whether a second copy could start a second operation.
+    pub fn must_arrive_once(&self) -> bool {
+        self.submits && !self.method.is_idempotent()
+    }
+}
+
+/// An exchange that brought no whole reply.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// The service may have received the request.
+    pub may_have_arrived: bool,
+    /// Trying again would not help.
+    pub lasting: bool,
+    pub reason: String,
+    pub hint: Option<String>,
+}
+
+impl Failure {
+    /// Nothing left, and nothing will.
+    pub fn refused(reason: impl Into<String>) -> Self {
+        Self { may_have_arrived: false, lasting: true, reason: reason.into(), hint: None }
+    }
+
+    #[must_use]
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+pub type Answer = Result<Reply, Failure>;
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub url: Link,
+    pub status: u16,
+    pub received: SystemTime,
+    pub body: Option<Payload>,
+    pub flaw: Option<Flaw>,
+    headers: HeaderMap,
+    outline: OnceCell<Value>,
+}
+
+impl Reply {
+    pub fn new(url: Link, status: u16, headers: HeaderMap, bytes: Vec<u8>, received: SystemTime) -> Self {
+        let mut reply = Self { url, status, received, body: None, flaw: None, headers, outline: OnceCell::new() };
+        (reply.body, reply.flaw) = Payload::read(bytes, reply.header("content-type").unwrap_or_default());
+        let still_encoded =
+            reply.header("content-encoding").is_some_and(|coding| !coding.eq_ignore_ascii_case("identity"));
+        if still_encoded && matches!(reply.body, Some(Payload::Bytes(_))) {
+            reply.flaw = Some(Flaw::Compressed);
+        }
+        reply
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let value = str::from_utf8(self.headers.get(name)?.as_bytes()).ok()?.trim();
+        (!value.is_empty()).then_some(value)
+    }
+
+    /// A header's URL, if it has one that can be followed.
+    pub fn link(&self, header: &str) -> Option<Link> {
+        self.url.join(self.header(header)?)
+    }
+
+    pub fn is_2xx(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    /// A 2xx whose body, if any, can be taken for the service's.
+    pub fn is_sound(&self) -> bool {
+        self.is_2xx() && self.flaw.is_none()
+    }
+
+    /// A status that tells of load or an outage, and may pass.
+    pub fn is_transient(&self) -> bool {
+        matches!(self.status, 408 | 429 | 500 | 502 | 503 | 504)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.body.is_none() || self.json_text().is_some_and(|text| text.trim() == "null")
+    }
+
+    pub fn json_text(&self) -> Option<&str> {
+        self.body.as_ref()?.json()
+    }
+
+    /// The body's top two levels, with its lists emptied; `Null` if it is not JSON.
+    pub fn outline(&self) -> &Value {
+        self.outline.get_or_init(|| self.json_text().map_or(Value::Null, |text| json::outline(text, 2)))
+    }
+
+    /// The whole body as a tree; `Null` if it is not JSON.
+    pub fn document(&self) -> Value {
+        self.json_text().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| self.outline().clone())
+    }
+
+    /// Such as `404 Not Found`.
+    pub fn status_line(&self) -> String {
+        match StatusCode::from_u16(self.status).ok().and_then(|code| code.canonical_reason()) {
+            Some(reason) => format!("{} {reason}", self.status),
+            None => self.status.to_string(),
+        }
+    }
+}

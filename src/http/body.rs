@@ -1,0 +1,142 @@
+//! A request's body, which can be read any number of times without being held in memory.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use aws_lc_rs::digest::{Context, Digest, SHA256};
+
+use super::Flight;
+
+pub enum Part {
+    Bytes(Vec<u8>),
+    /// A multipart boundary. It is random, so it is no part of what the body says.
+    Boundary(String),
+    File {
+        path: PathBuf,
+        len: u64,
+    },
+    /// A pipe's content, kept in a file without a name.
+    Spool {
+        file: Mutex<File>,
+        len: u64,
+    },
+}
+
+pub struct Body {
+    parts: Vec<Part>,
+    digest: OnceLock<Digest>,
+}
+
+#[derive(Debug)]
+struct Unreadable(String);
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unreadable {}
+
+/// Whether an exchange failed over the body's own file, and not over the network.
+pub fn is_unreadable(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|inner| inner.is::<Unreadable>())
+}
+
+impl Part {
+    fn len(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Boundary(text) => text.len() as u64,
+            Self::File { len, .. } | Self::Spool { len, .. } => *len,
+        }
+    }
+
+    fn reader(&self) -> io::Result<Box<dyn Read + '_>> {
+        Ok(match self {
+            Self::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Self::Boundary(text) => Box::new(text.as_bytes()),
+            Self::File { path, len } => {
+                let unreadable =
+                    |why: String| io::Error::other(Unreadable(format!("cannot send {}: {why}", path.display())));
+                let file = File::open(path).map_err(|error| unreadable(error.to_string()))?;
+                if file.metadata()?.len() != *len {
+                    return Err(unreadable("its size has changed since the start".into()));
+                }
+                Box::new(file.take(*len))
+            }
+            Self::Spool { file, .. } => Box::new(SpoolReader { file, at: 0 }),
+        })
+    }
+}
+
+impl Body {
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self { parts, digest: OnceLock::new() }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.parts.iter().map(Part::len).sum()
+    }
+
+    /// Every file is opened here, before a byte is sent.
+    pub(super) fn reader<'a>(&'a self, flight: &'a Flight) -> io::Result<impl Read + 'a> {
+        let parts = self.parts.iter().rev().map(Part::reader).collect::<io::Result<_>>()?;
+        Ok(Upload { parts, sent: 0, flight })
+    }
+
+    pub fn digest(&self) -> io::Result<&[u8]> {
+        if let Some(digest) = self.digest.get() {
+            return Ok(digest.as_ref());
+        }
+        let mut context = Context::new(&SHA256);
+        let mut buffer = vec![0; self.len().clamp(1, 1 << 16) as usize];
+        for part in self.parts.iter().filter(|part| !matches!(part, Part::Boundary(_))) {
+            let mut reader = part.reader()?;
+            while let count @ 1.. = reader.read(&mut buffer)? {
+                context.update(&buffer[..count]);
+            }
+        }
+        Ok(self.digest.get_or_init(|| context.finish()).as_ref())
+    }
+}
+
+struct Upload<'a> {
+    /// Last first.
+    parts: Vec<Box<dyn Read + 'a>>,
+    sent: u64,
+    flight: &'a Flight,
+}
+
+impl Read for Upload<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while let Some(part) = self.parts.last_mut().filter(|_| filled < buffer.len()) {
+            match part.read(&mut buffer[filled..])? {
+                0 => drop(self.parts.pop()),
+                count => filled += count,
+            }
+        }
+        self.sent += filled as u64;
+        self.flight.set_uploaded(self.sent);
+        Ok(filled)
+    }
+}
+
+/// Keeps its own position, since the operations of a batch share the file.
+struct SpoolReader<'a> {
+    file: &'a Mutex<File>,
+    at: u64,
+}
+
+impl Read for SpoolReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.at))?;
+        let count = file.read(buffer)?;
+        self.at += count as u64;
+        Ok(count)
+    }
+}

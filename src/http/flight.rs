@@ -1,0 +1,34 @@
+//! A call under way, as both the thread that makes it and the one that waits for it see it.
+
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+
+const GROUNDED: u8 = 0;
+const LEFT: u8 = 1;
+const CALLED_OFF: u8 = 2;
+
+#[derive(Debug, Default)]
+pub struct Flight {
+    state: AtomicU8,
+    uploaded: AtomicU64,
+}
+
+impl Flight {
+    /// Lets no further byte leave, and says whether any may have left.
+    pub fn call_off(&self) -> bool {
+        self.state.swap(CALLED_OFF, Ordering::SeqCst) == LEFT
+    }
+
+    /// Asked before each write. False once the call has been called off.
+    pub(super) fn may_send(&self) -> bool {
+        self.state.compare_exchange(GROUNDED, LEFT, Ordering::SeqCst, Ordering::SeqCst) != Err(CALLED_OFF)
+    }
+
+    /// How much of the body has been sent.
+    pub fn uploaded(&self) -> u64 {
+        self.uploaded.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_uploaded(&self, bytes: u64) {
+        self.uploaded.store(bytes, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,169 @@
+//! One HTTP exchange on ureq. It follows no redirect and knows no credential, and when it fails it
+//! says whether the request may have left.
+
+mod body;
+mod connector;
+mod flight;
+mod proxy;
+mod tls;
+
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use ureq::http::{HeaderMap, HeaderValue, Response, header};
+use ureq::{Agent, Error, SendBody};
+
+pub use self::body::{Body, Part};
+use self::connector::{Dialer, Meter, NoLookup};
+pub use self::flight::Flight;
+pub use self::proxy::Proxies;
+pub use self::tls::{Fingerprint, Tls, Verify, read_certificates};
+use crate::exchange::{Answer, Failure, Method, Reply};
+use crate::link::Link;
+
+const MAX_BODY: u64 = 128 << 20;
+const MAX_HEADERS: usize = 64 << 10;
+/// A reply's headers, or a request's longest line, must fit whole.
+const BUFFER: usize = MAX_HEADERS + 2048;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Longer than the usual pauses, shorter than the four minutes after which Azure's load balancers
+/// forget a connection without a word.
+const IDLE_CONNECTION: Duration = Duration::from_secs(90);
+/// From this size on, as in curl, the service gets to refuse a request before its body is sent.
+pub const LARGE_BODY: u64 = 1 << 20;
+
+pub struct Outgoing<'a> {
+    pub method: Method,
+    pub link: &'a Link,
+    pub headers: HeaderMap,
+    pub body: Option<&'a Body>,
+    /// From the last byte sent to the last byte of the reply.
+    pub timeout: Duration,
+    /// Use a new connection: a kept one that has died would leave it open whether the request arrived.
+    pub fresh: bool,
+    pub bypass_proxy: bool,
+}
+
+pub struct Client {
+    tls: Arc<Tls>,
+    proxies: Arc<Proxies>,
+    /// An agent serves one exchange at a time, so its connections can report to that exchange.
+    idle: Mutex<Vec<(Agent, Arc<Meter>)>>,
+}
+
+impl Client {
+    pub fn new(tls: Tls, proxies: Arc<Proxies>) -> Self {
+        Self { tls: Arc::new(tls), proxies, idle: Mutex::default() }
+    }
+
+    pub fn send(&self, outgoing: Outgoing, flight: &Arc<Flight>) -> Answer {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = idle().pop();
+        let (agent, meter) = kept.unwrap_or_else(|| self.new_agent());
+        let (link, timeout) = (outgoing.link, outgoing.timeout);
+        meter.begin(flight, timeout);
+        let answer = self.run(&agent, outgoing, flight).and_then(|response| read_reply(link, response));
+        let answer = answer.map_err(|error| describe(error, link, timeout, meter.has_sent()));
+        idle().push((agent, meter));
+        answer
+    }
+
+    fn new_agent(&self) -> (Agent, Arc<Meter>) {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .user_agent(concat!("lro-watch/", env!("CARGO_PKG_VERSION")))
+            .accept("application/json")
+            .max_response_header_size(MAX_HEADERS)
+            .input_buffer_size(BUFFER)
+            .output_buffer_size(BUFFER)
+            .max_idle_age(IDLE_CONNECTION)
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .build();
+        let meter = Arc::new(Meter::default());
+        (Agent::with_parts(config, Dialer { tls: self.tls.clone(), meter: meter.clone() }, NoLookup), meter)
+    }
+
+    fn run(&self, agent: &Agent, outgoing: Outgoing, flight: &Flight) -> Result<Response<ureq::Body>, Error> {
+        let mut request =
+            ureq::http::Request::builder().method(outgoing.method.name()).uri(outgoing.link.as_str()).body(())?;
+        *request.headers_mut() = outgoing.headers;
+        let takes_body = !outgoing.method.is_read() && outgoing.method != Method::Delete;
+        let length = outgoing.body.map(Body::len).or(takes_body.then_some(0));
+        if let Some(length) = length {
+            request.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+        }
+        if length >= Some(LARGE_BODY) {
+            request.headers_mut().entry(header::EXPECT).or_insert(HeaderValue::from_static("100-continue"));
+        }
+        // As in curl, a header without a value takes a default one away.
+        if request.headers().get(header::EXPECT).is_some_and(HeaderValue::is_empty) {
+            request.headers_mut().remove(header::EXPECT);
+        }
+        let proxy = self.proxies.choose(outgoing.link).filter(|_| !outgoing.bypass_proxy);
+        if proxy.is_some() || outgoing.fresh {
+            let reuse_within = if outgoing.fresh { Duration::ZERO } else { IDLE_CONNECTION };
+            request = agent.configure_request(request).proxy(proxy.cloned()).max_idle_age(reuse_within).build();
+        }
+        match outgoing.body {
+            Some(body) => {
+                let mut reader = body.reader(flight)?;
+                agent.run(request.map(|()| SendBody::from_reader(&mut reader)))
+            }
+            None => agent.run(request),
+        }
+    }
+}
+
+fn read_reply(link: &Link, response: Response<ureq::Body>) -> Result<Reply, Error> {
+    let (head, body) = response.into_parts();
+    let announced = body.content_length().unwrap_or(0);
+    if announced > MAX_BODY {
+        return Err(Error::BodyExceedsLimit(MAX_BODY));
+    }
+    let mut bytes = Vec::with_capacity(announced as usize);
+    // ureq's own limit counts the bytes before decompression.
+    if body.into_reader().take(MAX_BODY + 1).read_to_end(&mut bytes)? as u64 > MAX_BODY {
+        return Err(Error::BodyExceedsLimit(MAX_BODY));
+    }
+    Ok(Reply::new(link.clone(), head.status.as_u16(), head.headers, bytes, SystemTime::now()))
+}
+
+fn describe(error: Error, link: &Link, timeout: Duration, sent: bool) -> Failure {
+    let origin = link.origin();
+    let tls_error = match &error {
+        Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref::<rustls::Error>()),
+        _ => None,
+    };
+    if let Some(failure) = tls_error.and_then(|error| tls::refusal(error, origin, sent)) {
+        return failure;
+    }
+    let (lasting, reason) = match error {
+        Error::BodyExceedsLimit(_) => {
+            (true, format!("the reply from {origin} is past the limit of {} MiB", MAX_BODY >> 20))
+        }
+        Error::LargeResponseHeader(..) => {
+            (true, format!("the headers of the reply from {origin} are past the limit of {} KiB", MAX_HEADERS >> 10))
+        }
+        Error::Timeout(_) if sent => {
+            (false, format!("{origin} did not answer within {}", humantime::format_duration(timeout)))
+        }
+        Error::Timeout(_) => (false, format!("cannot connect to {origin}: timed out")),
+        Error::Io(error) if body::is_unreadable(&error) => {
+            return Failure { may_have_arrived: sent, ..Failure::refused(error.to_string()) };
+        }
+        Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof && sent => {
+            (false, format!("{origin} closed the connection before its reply was complete"))
+        }
+        Error::Io(error) if sent => (false, format!("the connection to {origin} broke: {error}")),
+        Error::Io(error) => (false, format!("cannot connect to {origin}: {error}")),
+        error if sent => (false, format!("the reply from {origin} cannot be read: {error}")),
+        error @ (Error::Http(_) | Error::Protocol(_) | Error::BadUri(_)) => {
+            (true, format!("the request to {origin} cannot be made: {error}"))
+        }
+        error => (false, format!("cannot connect to {origin}: {error}")),
+    };
+    Failure { may_have_arrived: sent, lasting, reason, hint: None }
+}

@@ -1,0 +1,39 @@
+//! Reading the files that people give us.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// How messages name a file.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+/// A text file, or standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = if is_stdin(path) {
+        io::stdin().read_to_end(&mut bytes).map(drop)
+    } else {
+        fs::read(path).map(|content| bytes = content)
+    };
+    read.with_context(|| format!("cannot read {}", name(path)))?;
+    decode(&bytes, path)
+}
+
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    // UTF-32, and UTF-16 without its mark, decode without an error, but full of NULs.
+    ensure!(
+        !malformed && !text.contains('\0'),
+        "{} is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8",
+        name(path)
+    );
+    Ok(text.into_owned())
+}

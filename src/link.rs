@@ -1,0 +1,244 @@
+//! An absolute `http` or `https` URL whose path and query stay byte for byte as they came.
+//!
+//! Status URLs carry signatures, so a general URL type, which normalises, would break them. Only
+//! the origin is rewritten, into the one spelling that is both checked for trust and connected to.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use ureq::http::Uri;
+use url::Url;
+
+const NOT_IN_A_REQUEST_LINE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// `Display` and `Debug` hide the query's values; [`Link::as_str`] gives the whole URL.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Link {
+    text: String,
+    path_at: usize,
+}
+
+impl Link {
+    /// User info and a fragment are dropped.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let (scheme, rest) = text.trim().split_once("://").ok_or("it does not start with https:// or http://")?;
+        if !["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) {
+            return Err("it does not start with https:// or http://");
+        }
+        let rest = rest.split('#').next().unwrap_or_default();
+        let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        let url = Url::parse(&format!("{scheme}://{authority}")).ok().filter(|_| !authority.contains('\\'));
+        let mut text = url.ok_or("its host or port is not valid")?.origin().ascii_serialization();
+        let path_at = text.len();
+        if !target.starts_with('/') {
+            text.push('/');
+        }
+        text.extend(utf8_percent_encode(target, NOT_IN_A_REQUEST_LINE));
+        Uri::try_from(&text).map_err(|_| "it is too long, or its host is not valid")?;
+        Ok(Self { text, path_at })
+    }
+
+    /// Resolves a link that a service gave. `None` if it cannot be followed.
+    pub fn join(&self, reference: &str) -> Option<Self> {
+        let reference = reference.trim();
+        let (path, query) = reference.split_at(reference.find(['?', '#']).unwrap_or(reference.len()));
+        let absolute = if path.starts_with("//") {
+            format!("{}:{reference}", self.scheme())
+        } else if path.starts_with('/') {
+            format!("{}{reference}", self.origin())
+        } else if path.contains("://") {
+            reference.to_owned()
+        } else if path.contains(' ') || (path.is_empty() && !query.starts_with('?')) {
+            return None;
+        } else {
+            format!("{}{query}", Url::parse(self.without_query()).ok()?.join(path).ok()?)
+        };
+        Self::parse(&absolute).ok()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn origin(&self) -> &str {
+        &self.text[..self.path_at]
+    }
+
+    pub fn scheme(&self) -> &'static str {
+        if self.is_https() { "https" } else { "http" }
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.text.starts_with("https:")
+    }
+
+    fn authority(&self) -> &str {
+        &self.origin()[self.scheme().len() + "://".len()..]
+    }
+
+    /// The host, without a port or an IPv6 address's brackets.
+    pub fn host(&self) -> &str {
+        let authority = self.authority();
+        match authority.strip_prefix('[') {
+            Some(address) => address.split(']').next(),
+            None => authority.split(':').next(),
+        }
+        .unwrap_or(authority)
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.host() == "localhost" || self.host().parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    }
+
+    /// Whether this is HTTPS, on the default port, to exactly that host.
+    pub fn is_https_to(&self, host: &str) -> bool {
+        self.is_https() && self.authority() == host
+    }
+
+    /// Whether this is HTTPS, on the default port, to a subdomain of `domain`.
+    pub fn is_https_under(&self, domain: &str) -> bool {
+        self.is_https() && self.authority().strip_suffix(domain).is_some_and(|rest| rest.ends_with('.'))
+    }
+
+    pub fn without_query(&self) -> &str {
+        self.text.split('?').next().unwrap_or_default()
+    }
+
+    pub fn path(&self) -> &str {
+        &self.without_query()[self.path_at..]
+    }
+
+    pub fn query(&self) -> Option<&str> {
+        self.text.split_once('?').map(|(_, query)| query)
+    }
+
+    /// The query's names and values, still percent-encoded.
+    pub fn params(&self) -> impl Iterator<Item = (&str, &str)> {
+        let pairs = self.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
+        pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+    }
+
+    pub fn param(&self, name: &str) -> Option<&str> {
+        self.params().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    /// Appends a parameter whose value is percent-encoded already.
+    #[must_use]
+    pub fn with_param(mut self, name: &str, value: &str) -> Self {
+        match self.query() {
+            None => self.text.push('?'),
+            Some("") => {}
+            Some(_) => self.text.push('&'),
+        }
+        self.text.extend([name, "=", value]);
+        self
+    }
+
+    /// Whether both name one resource: Azure varies letter case and `api-version` freely.
+    pub fn is_same_resource(&self, other: &Self) -> bool {
+        fn identity(link: &Link) -> (String, Vec<(&str, &str)>) {
+            let path = percent_encoding::percent_decode_str(link.without_query()).decode_utf8_lossy();
+            let mut params: Vec<_> =
+                link.params().filter(|(key, _)| !key.eq_ignore_ascii_case("api-version")).collect();
+            params.sort_unstable();
+            (path.trim_end_matches('/').to_lowercase(), params)
+        }
+        identity(self) == identity(other)
+    }
+}
+
+/// Percent-encodes a value for use as one path segment or query value.
+pub fn encode(value: &str) -> String {
+    utf8_percent_encode(value, RESERVED).to_string()
+}
+
+/// A query with every value hidden but `api-version`'s.
+pub fn hide_values(query: &str) -> String {
+    let hidden = query.split('&').map(|pair| match pair.split_once('=') {
+        Some((name, _)) if name.eq_ignore_ascii_case("api-version") => pair.to_owned(),
+        // A bare key in base64 ends in `=`, and would pass for a name.
+        Some((name, value)) if !value.trim_matches('=').is_empty() => format!("{name}=***"),
+        _ => "***".to_owned(),
+    });
+    hidden.collect::<Vec<_>>().join("&")
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.without_query())?;
+        self.query().map_or(Ok(()), |query| write!(f, "?{}", hide_values(query)))
+    }
+}
+
+impl fmt::Debug for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl TryFrom<String> for Link {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).map_err(|reason| format!("a URL cannot be used: {reason}"))
+    }
+}
+
+impl From<Link> for String {
+    fn from(link: Link) -> Self {
+        link.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn link(text: &str) -> Link {
+        Link::parse(text).unwrap()
+    }
+
+    #[test]
+    fn path_and_query_go_back_as_they_came() {
+        let url = "https://h/a/../b%2f/?s=a+b%3D%3d&q='x'|{y}";
+        assert_eq!(link(url).as_str(), url);
+    }
+
+    #[test]
+    fn the_origin_has_one_spelling() {
+        assert_eq!(link(" HTTPS://user:pw@Example.COM:443?a=1#top\r").as_str(), "https://example.com/?a=1");
+        assert_eq!(link("http://[::1]:80/ü x").as_str(), "http://[::1]/%C3%BC%20x");
+        assert!(link("http://[::1]:8/").is_loopback());
+        assert!(Link::parse("https://good.example\\@evil.example/").is_err());
+    }
+
+    #[test]
+    fn references_are_resolved() {
+        let base = link("https://h/a/b?x=1");
+        let joined = |reference| base.join(reference).map(String::from);
+        assert_eq!(joined("/c?s='").unwrap(), "https://h/c?s='");
+        assert_eq!(joined("../c?s='").unwrap(), "https://h/c?s='");
+        assert_eq!(joined("?y=2").unwrap(), "https://h/a/b?y=2");
+        assert_eq!(joined("//other/c").unwrap(), "https://other/c");
+        for junk in ["", "not a link", "file:///etc/hostname", "mailto:a@b", "#top"] {
+            assert_eq!(joined(junk), None, "{junk}");
+        }
+    }
+
+    #[test]
+    fn only_the_api_version_is_shown() {
+        let shown = link("https://h/p?api-version=1&sig=k3y&YmFyZQ==&bare").to_string();
+        assert_eq!(shown, "https://h/p?api-version=1&sig=***&***&***");
+    }
+
+    #[test]
+    fn one_resource_has_many_urls() {
+        let own = link("https://h/resourceGroups/Rg?api-version=1");
+        assert!(own.is_same_resource(&link("https://h/resourcegroups/rg/")));
+        assert!(!own.is_same_resource(&link("https://h/resourceGroups/Rg?api-version=1&asyncId=7")));
+    }
+}

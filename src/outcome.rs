@@ -1,0 +1,86 @@
+//! How a run can end, and the exit code of each ending.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Succeeded,
+    /// `--no-wait`: the service took the request, and nobody watched it end.
+    Accepted,
+    Failed,
+    Usage,
+    Canceled,
+    Rejected,
+    Unknown,
+    NoResult,
+    Timeout,
+    Interrupted,
+    Terminated,
+}
+
+impl Outcome {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Succeeded | Self::Accepted => 0,
+            Self::Failed => 1,
+            Self::Usage => 2,
+            Self::Canceled => 3,
+            Self::Rejected => 4,
+            Self::Unknown => 5,
+            Self::NoResult => 6,
+            Self::Timeout => 124,
+            Self::Interrupted => 130,
+            Self::Terminated => 143,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Accepted => "accepted",
+            Self::Failed => "failed",
+            Self::Usage => "usage",
+            Self::Canceled => "canceled",
+            Self::Rejected => "rejected",
+            Self::Unknown => "unknown",
+            Self::NoResult => "no-result",
+            Self::Timeout => "timeout",
+            Self::Interrupted | Self::Terminated => "interrupted",
+        }
+    }
+
+    /// Whether the operation is over and nothing more can be learned of it.
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Canceled | Self::Rejected)
+    }
+
+    /// The outcome of a batch: the highest exit code, except that a missing result, whose
+    /// operation did succeed, yields to every other fault.
+    pub fn worst(outcomes: impl IntoIterator<Item = Self>) -> Self {
+        let rank = |outcome: &Self| match outcome {
+            Self::Succeeded => (0, 0),
+            Self::Accepted => (0, 1),
+            Self::NoResult => (0, 2),
+            other => (other.exit_code(), 0),
+        };
+        outcomes.into_iter().max_by_key(rank).unwrap_or(Self::Unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Outcome::{self, *};
+
+    #[test]
+    fn a_missing_result_yields_to_any_other_fault() {
+        assert_eq!(Outcome::worst([Succeeded, NoResult]), NoResult);
+        assert_eq!(Outcome::worst([NoResult, Failed, Succeeded]), Failed);
+        assert_eq!(Outcome::worst([Failed, Timeout, Unknown]), Timeout);
+    }
+
+    #[test]
+    fn nothing_at_all_is_no_success() {
+        assert_eq!(Outcome::worst([]), Unknown);
+    }
+}

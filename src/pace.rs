@@ -1,0 +1,46 @@
+//! How long to wait before the next request.
+
+use std::time::Duration;
+
+use crate::exchange::Reply;
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// A hint of a millisecond must not make a flood.
+const SHORTEST_HINT: Duration = Duration::from_millis(50);
+pub(crate) const LONGEST_HINT: Duration = Duration::from_secs(600);
+
+/// The pause after a poll that found the operation running, `elapsed` after its start.
+///
+/// Without a hint the pause grows with the square root of the time so far. That keeps the lag a
+/// small share of any wait, and the number of polls small for a long one.
+pub fn pause(hint: Option<Duration>, elapsed: Duration) -> Duration {
+    hint.unwrap_or_else(|| {
+        Duration::from_secs_f64(0.6 * elapsed.as_secs_f64().sqrt()).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+    })
+}
+
+/// The pause after `earlier_tries` failed tries and one more. `jitter` is between 0 and 1.
+pub(crate) fn backoff(earlier_tries: u32, jitter: f64) -> Duration {
+    let doubled = SHORTEST_PAUSE.saturating_mul(1 << earlier_tries.min(16));
+    doubled.min(LONGEST_PAUSE).mul_f64(1.0 - jitter / 4.0)
+}
+
+/// The wait that a reply asks for.
+pub(crate) fn hint(reply: &Reply) -> Option<Duration> {
+    let number = |name: &str| {
+        let text = reply.header(name).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))?;
+        text.parse::<f64>().ok().filter(|number| *number > 0.0)
+    };
+    let date = |name: &str| httpdate::parse_http_date(reply.header(name)?).ok();
+    // A date is read against the service's own clock, which may not agree with ours.
+    let until_date =
+        || Some(date("retry-after")?.duration_since(date("date").unwrap_or(reply.received)).ok()?.as_secs_f64());
+    let milliseconds = number("retry-after-ms").or_else(|| number("x-ms-retry-after-ms"));
+    let seconds = milliseconds
+        .map(|ms| ms / 1000.0)
+        .or_else(|| number("retry-after"))
+        .or_else(until_date)
+        .filter(|seconds| *seconds > 0.0)?;
+    Some(Duration::from_secs_f64(seconds.min(LONGEST_HINT.as_secs_f64())).max(SHORTEST_HINT))
+}

@@ -1,0 +1,42 @@
+//! A run, checked and ready: what `cli` makes and the rest carries out.
+
+use std::sync::Arc;
+
+use crate::auth::{Courier, Credential};
+use crate::exchange::Request;
+use crate::query::Query;
+use crate::watch::Terms;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Json,
+    Tsv,
+    None,
+}
+
+/// What the operations of one command line share.
+pub struct Setup {
+    pub terms: Arc<Terms>,
+    pub courier: Courier,
+    pub query: Option<Query>,
+    pub format: Format,
+}
+
+#[derive(Clone)]
+pub struct Operation {
+    /// Its line in a batch or a list.
+    pub line: usize,
+    pub request: Request,
+    pub setup: Arc<Setup>,
+    pub credential: Arc<Credential>,
+}
+
+pub struct Plan {
+    pub operations: Vec<Operation>,
+    /// Operations are reported as records, even if there is only one.
+    pub is_batch: bool,
+    pub parallel: usize,
+    /// The options that `resume` needs again, less their secrets, as typed after the handle.
+    pub resume_options: String,
+}

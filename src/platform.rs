@@ -1,0 +1,94 @@
+//! All that differs between Unix and Windows.
+
+use std::env;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::outcome::Outcome;
+
+/// A variable that is set and not blank. CI systems set missing values to the empty string.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// Where handles go when the user has named no file.
+pub fn state_folder() -> Option<PathBuf> {
+    let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = if cfg!(windows) {
+        absolute("LOCALAPPDATA")
+    } else {
+        absolute("XDG_STATE_HOME").or_else(|| Some(env::home_dir()?.join(".local/state")))
+    };
+    Some(base?.join("lro-watch"))
+}
+
+/// `az` and `gcloud` are batch files on Windows.
+pub fn script(name: &str) -> Command {
+    Command::new(if cfg!(windows) { format!("{name}.cmd") } else { name.to_owned() })
+}
+
+pub use self::system::{on_signal, quote, shell, sync_folder};
+
+#[cfg(unix)]
+mod system {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+
+    use super::{Command, Outcome, Path, io};
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
+    /// A word as it must be typed in the usual shell.
+    pub fn quote(word: &str) -> String {
+        shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+    }
+
+    /// Calls `handler`, on a thread of its own, for each Ctrl-C or SIGTERM.
+    pub fn on_signal(mut handler: impl FnMut(Outcome) + Send + 'static) -> io::Result<()> {
+        let mut signals = Signals::new([SIGINT, SIGTERM])?;
+        let listen = move || {
+            signals
+                .forever()
+                .for_each(|signal| handler(if signal == SIGINT { Outcome::Interrupted } else { Outcome::Terminated }))
+        };
+        std::thread::Builder::new().spawn(listen).map(drop)
+    }
+
+    /// Makes a rename in the folder outlast a power cut.
+    pub fn sync_folder(folder: &Path) -> io::Result<()> {
+        std::fs::File::open(folder)?.sync_all()
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::os::windows::process::CommandExt;
+
+    use super::{Command, Outcome, Path, io};
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("cmd");
+        command.raw_arg(format!("/S /C \"{line}\""));
+        command
+    }
+
+    /// A word as it must be typed in both cmd and PowerShell.
+    pub fn quote(word: &str) -> String {
+        let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./\\:".contains(c));
+        if plain { word.to_owned() } else { format!("\"{}\"", word.replace('"', "\"\"")) }
+    }
+
+    pub fn on_signal(mut handler: impl FnMut(Outcome) + Send + 'static) -> io::Result<()> {
+        ctrlc::set_handler(move || handler(Outcome::Interrupted)).map_err(io::Error::other)
+    }
+
+    /// Windows cannot open a folder to flush it.
+    pub fn sync_folder(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Why something is not a success, in a form that `report` can show.
+
+use serde_json::Value;
+
+use crate::exchange::{Failure, Reply};
+use crate::payload::{Flaw, Payload};
+
+/// Enough of a page to recognise it by.
+const PAGE_EXCERPT: usize = 300;
+const TEXT_EXCERPT: usize = 8192;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Problem {
+    pub summary: String,
+    /// The service's own account: an error document, or its text as a string.
+    pub document: Value,
+    pub hints: Vec<String>,
+    /// The HTTP status, where that is the problem.
+    pub status: Option<u16>,
+}
+
+impl Problem {
+    pub fn new(summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..Self::default() }
+    }
+
+    /// A reply that is an error, or cannot be read.
+    pub fn of_reply(subject: &str, reply: &Reply) -> Self {
+        let mut summary = format!("{subject} answered {}", reply.status_line());
+        if let Some(flaw) = reply.flaw.filter(|_| reply.is_2xx()) {
+            summary += &format!(" with {}", flaw.describe());
+        }
+        let document = match &reply.body {
+            Some(Payload::Bytes(bytes)) => {
+                let most =
+                    if matches!(reply.flaw, None | Some(Flaw::BrokenJson)) { TEXT_EXCERPT } else { PAGE_EXCERPT };
+                Value::from(String::from_utf8_lossy(&bytes[..bytes.len().min(most)]))
+            }
+            _ => reply.document(),
+        };
+        Self { summary, document, hints: Vec::new(), status: Some(reply.status) }
+    }
+
+    #[must_use]
+    pub fn with_document(self, document: Value) -> Self {
+        Self { document, ..self }
+    }
+
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// This problem, then the one that a way round it met.
+    #[must_use]
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.summary = format!("{}; then {}", self.summary, later.summary);
+        if later.document != self.document {
+            self.document =
+                [self.document, later.document].into_iter().filter(|document| !document.is_null()).collect();
+        }
+        let new_hints: Vec<_> = later.hints.into_iter().filter(|hint| !self.hints.contains(hint)).collect();
+        self.hints.extend(new_hints);
+        self
+    }
+
+    /// Puts the larger picture before the summary.
+    #[must_use]
+    pub fn within(self, context: &str) -> Self {
+        Self { summary: format!("{context}: {}", self.summary), ..self }
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Self { hints: failure.hint.into_iter().collect(), ..Self::new(failure.reason) }
+    }
+}

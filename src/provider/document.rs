@@ -1,0 +1,39 @@
+//! The fields that Azure's documents, and the many that copy them, have in common.
+
+use serde_json::{Map, Value};
+
+use crate::exchange::Reply;
+use crate::json;
+
+pub fn provisioning_state(document: &Value) -> Option<&str> {
+    json::word(json::get(document, "properties"), "provisioningState")
+        .or_else(|| json::word(document, "provisioningState"))
+}
+
+/// The part of a failed operation's document that says why.
+pub fn reason(reply: &Reply) -> Value {
+    let document = reply.document();
+    let properties = json::get(&document, "properties");
+    let places = [
+        (&document, "error"),
+        (properties, "error"),
+        (&document, "failureReason"),
+        (&document, "errors"),
+        (properties, "errors"),
+        (&document, "output"),
+    ];
+    let found = places.into_iter().map(|(parent, key)| json::get(parent, key)).find(|value| !json::is_blank(value));
+    match found {
+        Some(reason) => reason.clone(),
+        None if provisioning_state(&document).is_none() => document,
+        // A resource repeats the request's body, secrets and all, so only its complaints are shown.
+        None => {
+            let members = [&document, properties].into_iter().filter_map(Value::as_object).flatten();
+            let complains = |key: &str| {
+                ["error", "message", "failure", "reason"].iter().any(|part| key.to_ascii_lowercase().contains(part))
+            };
+            let complaints = members.filter(|(key, value)| complains(key) && !json::is_blank(value));
+            Value::Object(complaints.map(|(key, value)| (key.clone(), value.clone())).collect::<Map<_, _>>())
+        }
+    }
+}

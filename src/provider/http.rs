@@ -1,0 +1,52 @@
+//! Plain HTTP: 202 with `Location` or `Content-Location`, as in OData, FHIR, OGC API Processes and
+//! Cloud Foundry.
+
+use super::document::reason;
+use super::location::Location;
+use super::step::{Context, Status, Step};
+use super::words::Meaning;
+use super::{Opening, Provider, Tracker};
+use crate::exchange::{Method, Reply};
+use crate::problem::Problem;
+
+pub const PROVIDER: Provider = Provider {
+    name: "http",
+    about: "Any API that answers 202 with a Location, or any job API by a rule",
+    example: "lro-watch http POST \"$URL\" -d @job.json -H 'Prefer: respond-async'\n\
+              lro-watch http POST \"$URL\" --poll '/tasks/{taskUid}' --state status --success succeeded --failure failed",
+    fits: |_, _| true,
+    claims: |reply, _| creates_a_job(reply),
+    open,
+};
+
+/// Any other 201 has made a resource, whose `status` is its own affair.
+fn creates_a_job(reply: &Reply) -> bool {
+    let applied =
+        reply.header("preference-applied").is_some_and(|value| value.to_ascii_lowercase().contains("respond-async"));
+    reply.status == 201 && (applied || !reply.outline()["jobID"].is_null())
+}
+
+fn open(reply: &Reply, context: Context) -> Opening {
+    let method = context.request.method;
+    let attached = Location::new(context.request.url.clone(), false);
+    let state = attached.state(reply, context);
+    let started = reply.status == 202 || creates_a_job(reply);
+    if let Some(link) = reply.link("location").or_else(|| reply.link("content-location")).filter(|_| started) {
+        return Opening::Follow(
+            Tracker::Location(Location::new(link, false)),
+            Status::accepted(state, reply.outline()),
+        );
+    }
+    if method == Method::Get && (started || state.is_some_and(|state| state.meaning != Meaning::Unlisted)) {
+        return Opening::Attach(Tracker::Location(attached));
+    }
+    Opening::Over(match state {
+        Some(state) if state.meaning.is_bad() && method == Method::Post && (started || reply.status == 200) => {
+            state.bad_end(reason(reply))
+        }
+        _ if creates_a_job(reply) => Step::unknown(
+            Problem::new("the service started a job but named nothing to poll").with_document(reply.document()),
+        ),
+        _ => Step::at_once(reply),
+    })
+}

@@ -1,0 +1,188 @@
+//! How each kind of service is followed: a reply goes in, and the next step comes out.
+//!
+//! Nothing here does I/O, reads a clock, prints or retries, and every tracker serialises. A new
+//! provider is one file, and its lines in [`PROVIDERS`] and [`Tracker`].
+
+mod azure;
+mod document;
+mod google;
+mod http;
+mod location;
+mod ontap;
+mod redfish;
+mod rule;
+mod step;
+mod template;
+mod words;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::azure::FinalStateVia;
+pub use self::rule::Rule;
+pub use self::step::{Context, Follow, Patience, Poll, Results, Status, Step};
+pub use self::template::Template;
+pub use self::words::Words;
+use crate::exchange::Reply;
+use crate::problem::Problem;
+
+/// In the order in which `auto` tries them. The last fits every reply.
+pub const PROVIDERS: [Provider; 5] =
+    [azure::PROVIDER, redfish::PROVIDER, ontap::PROVIDER, google::PROVIDER, http::PROVIDER];
+pub const AUTO: &str = "auto";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tracker {
+    Azure(azure::Azure),
+    Redfish(redfish::Redfish),
+    Ontap(ontap::Ontap),
+    Google(google::Google),
+    Location(location::Location),
+    Rule(rule::Ruled),
+}
+
+macro_rules! each_tracker {
+    ($tracker:expr, $inner:ident => $call:expr) => {
+        match $tracker {
+            Tracker::Azure($inner) => $call,
+            Tracker::Redfish($inner) => $call,
+            Tracker::Ontap($inner) => $call,
+            Tracker::Google($inner) => $call,
+            Tracker::Location($inner) => $call,
+            Tracker::Rule($inner) => $call,
+        }
+    };
+}
+
+impl Follow for Tracker {
+    fn poll(&self, context: Context) -> Poll {
+        each_tracker!(self, tracker => tracker.poll(context))
+    }
+
+    fn read(&mut self, reply: &Reply, context: Context) -> Step {
+        each_tracker!(self, tracker => tracker.read(reply, context))
+    }
+
+    fn lost(&mut self, problem: Problem, context: Context) -> Step {
+        each_tracker!(self, tracker => tracker.lost(problem, context))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Provider {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Command lines for `--help`.
+    pub example: &'static str,
+    /// Whether `auto` should pick it.
+    fits: fn(&Reply, Context) -> bool,
+    /// Whether the reply unmistakably tells of work in this provider's way.
+    claims: fn(&Reply, Context) -> bool,
+    /// Reads the first reply, which is a 2xx.
+    open: fn(&Reply, Context) -> Opening,
+}
+
+/// What a first reply leads to.
+enum Opening {
+    Follow(Tracker, Status),
+    /// The reply is itself a first answer to the tracker's poll.
+    Attach(Tracker),
+    Continue(Tracker),
+    Over(Step),
+}
+
+/// The user's say in how replies are read. A handle carries it along.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    #[serde(flatten)]
+    pub words: Words,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_state_via: Option<FinalStateVia>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub poll_timeout: Option<u8>,
+    #[serde(skip_serializing_if = "Rule::is_empty")]
+    pub rule: Rule,
+}
+
+impl Rules {
+    /// These rules, and `earlier` where they are silent.
+    #[must_use]
+    pub fn over(&self, earlier: &Self) -> Self {
+        Self {
+            words: self.words.over(&earlier.words),
+            final_state_via: self.final_state_via.or(earlier.final_state_via),
+            poll_timeout: self.poll_timeout.or(earlier.poll_timeout),
+            rule: self.rule.over(&earlier.rule),
+        }
+    }
+}
+
+pub struct Start {
+    /// The provider whose rules were applied.
+    pub provider: &'static str,
+    pub tracker: Option<Tracker>,
+    pub step: Step,
+}
+
+/// Reads the reply to the user's request by the named provider's rules, or those that fit.
+pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
+    if reply.status == 303 {
+        let location = location::Location::new(context.request.url.clone(), false);
+        return settle(http::PROVIDER, Opening::Attach(Tracker::Location(location)), reply, context);
+    }
+    if !context.rules.rule.is_empty() {
+        return settle(http::PROVIDER, rule::open(reply, context), reply, context);
+    }
+    let named = PROVIDERS.into_iter().find(|provider| provider.name == name);
+    let chosen = named
+        .or_else(|| PROVIDERS.into_iter().find(|provider| (provider.fits)(reply, context)))
+        .unwrap_or(http::PROVIDER);
+    let owner = owner(reply, context).filter(|_| !(chosen.claims)(reply, context));
+    let provider = owner.unwrap_or(chosen);
+    let mut start = settle(provider, (provider.open)(reply, context), reply, context);
+    if let Some((named, owner)) = named.zip(owner) {
+        // The tracker is kept, so that a handle can go on where this run may not.
+        start.step = misfit(owner, &format!("not of {}", named.name));
+    }
+    start
+}
+
+/// Reads a poll's answer. A Location takes any 2xx for the result, so one that is in truth another
+/// provider's status document must not pass.
+pub fn read(tracker: &mut Tracker, reply: &Reply, context: Context) -> Step {
+    let step = tracker.read(reply, context);
+    if matches!((&step, &*tracker), (Step::Succeeded(_), Tracker::Azure(_) | Tracker::Location(_)))
+        && let Some(owner) =
+            [redfish::PROVIDER, google::PROVIDER].into_iter().find(|provider| (provider.claims)(reply, context))
+        && let Start { tracker: Some(theirs), step, .. } = settle(owner, (owner.open)(reply, context), reply, context)
+        && !matches!(step, Step::Succeeded(_))
+    {
+        *tracker = theirs;
+        return misfit(owner, "and does not say that it succeeded");
+    }
+    step
+}
+
+fn owner(reply: &Reply, context: Context) -> Option<Provider> {
+    PROVIDERS.into_iter().find(|provider| (provider.claims)(reply, context))
+}
+
+fn misfit(owner: Provider, remark: &str) -> Step {
+    let name = owner.name;
+    let problem = Problem::new(format!("the reply tells of an operation in the way of {name}, {remark}"));
+    Step::unknown(problem.with_hint(format!("use `lro-watch {name}` or `lro-watch auto` for this service")))
+}
+
+fn settle(provider: Provider, opening: Opening, reply: &Reply, context: Context) -> Start {
+    let (tracker, step) = match opening {
+        Opening::Follow(tracker, status) => (Some(tracker), Step::Running(status)),
+        Opening::Attach(mut tracker) => {
+            let step = tracker.read(reply, context);
+            (Some(tracker), step)
+        }
+        Opening::Continue(tracker) => (Some(tracker), Step::Continue),
+        Opening::Over(step) => (None, step),
+    };
+    Start { provider: provider.name, tracker, step }
+}

@@ -1,0 +1,133 @@
+//! A result in the form that was asked for, and its way to standard output.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+
+use serde_json::Value;
+
+use super::text;
+use crate::json;
+use crate::payload::Payload;
+use crate::plan::{Format, Setup};
+
+pub struct Shaped {
+    pub payload: Option<Payload>,
+    pub warning: Option<String>,
+}
+
+/// Applies `--query` and `-o`. `Err` says why they cannot be.
+pub fn shape(result: Option<Payload>, setup: &Setup) -> Result<Shaped, String> {
+    let nothing = |warning| Ok(Shaped { payload: None, warning });
+    let as_tsv = |value: &Value| Payload::Bytes(tsv(value).into_bytes().into());
+    let payload = match (&setup.query, result.as_ref().map(Payload::json), setup.format) {
+        (_, _, Format::None) | (None, None, _) => return nothing(None),
+        (Some(query), None, _) => {
+            return nothing(Some(format!("--query {query} matches nothing: the result is empty")));
+        }
+        (Some(_), Some(None), _) => return Err("--query needs JSON, and the result is something else".into()),
+        (Some(query), Some(Some(text)), format) => {
+            match query.search(text).map_err(|fault| format!("--query cannot be applied to the result: {fault}"))? {
+                found if found.is_nothing() => return nothing(Some(format!("--query {query} matches nothing"))),
+                found if format == Format::Tsv => Some(as_tsv(&found.to_value())),
+                found => Some(Payload::from_json(
+                    serde_json::to_string_pretty(&found).map_err(|fault| fault.to_string())? + "\n",
+                )),
+            }
+        }
+        (None, Some(Some(text)), Format::Tsv) => {
+            // `az` sorts the columns that no query has ordered.
+            let mut value: Value =
+                json::parse(text).map_err(|fault| format!("the result cannot be made a table: {fault}"))?;
+            value.sort_all_objects();
+            Some(as_tsv(&value))
+        }
+        (None, Some(_), _) => result,
+    };
+    Ok(Shaped { payload, warning: None })
+}
+
+/// As `az` has it: a line for each item of a list, a cell for each member of an item.
+fn tsv(value: &Value) -> String {
+    let cell = |value: &Value| match value {
+        Value::String(text) => text.replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r"),
+        Value::Array(items) => items.len().to_string(),
+        Value::Null | Value::Object(_) => String::new(),
+        other => other.to_string(),
+    };
+    let row = |value: &Value| match value {
+        Value::Array(cells) => cells.iter().map(cell).collect::<Vec<_>>().join("\t") + "\n",
+        Value::Object(cells) => cells.values().map(cell).collect::<Vec<_>>().join("\t") + "\n",
+        other => cell(other) + "\n",
+    };
+    match value {
+        Value::String(text) => format!("{text}\n"),
+        Value::Array(rows) => rows.iter().map(row).collect(),
+        other => row(other),
+    }
+}
+
+/// The bytes to print, and a warning if they do not say what the result says.
+pub fn render(payload: &Payload, under_runner: bool) -> (Cow<'_, [u8]>, Option<&'static str>) {
+    let on_terminal = io::stdout().is_terminal();
+    let content = match payload.json() {
+        Some(json) if on_terminal => Cow::from(json::indent(json) + "\n"),
+        Some(json) => json.into(),
+        None if !on_terminal && !under_runner => return (payload.bytes().into(), None),
+        None => match str::from_utf8(payload.bytes()) {
+            Ok(text) => text.into(),
+            Err(_) if on_terminal => {
+                return (Cow::default(), Some("the result is binary, so it is not shown on a terminal"));
+            }
+            Err(_) => return (payload.bytes().into(), None),
+        },
+    };
+    let content = if on_terminal {
+        (text::for_terminal(content.strip_suffix('\n').unwrap_or(&content)) + "\n").into()
+    } else {
+        content
+    };
+    match (under_runner, payload.json()) {
+        (false, _) => (into_bytes(content), None),
+        (true, Some(_)) => (text::json_without_commands(&content).into_owned().into_bytes().into(), None),
+        (true, None) => {
+            let safe = text::without_commands(&content);
+            let warning = (safe != content)
+                .then_some("the result holds what this CI runner would obey as a command; a space was put into it");
+            (safe.into_bytes().into(), warning)
+        }
+    }
+}
+
+fn into_bytes(text: Cow<'_, str>) -> Cow<'_, [u8]> {
+    match text {
+        Cow::Borrowed(text) => text.as_bytes().into(),
+        Cow::Owned(text) => text.into_bytes().into(),
+    }
+}
+
+/// A reader that has closed the pipe has had all that it wanted.
+pub fn print(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_lone_string_is_bare_and_a_cell_is_escaped() {
+        assert_eq!(tsv(&json!("a\tb\nc")), "a\tb\nc\n");
+        assert_eq!(tsv(&json!(["a\nb", ["c\td", 1.5, true, null]])), "a\\nb\nc\\td\t1.5\ttrue\t\n");
+    }
+
+    #[test]
+    fn nested_values_are_shown_as_az_shows_them() {
+        assert_eq!(tsv(&json!({"a": [7, 8], "b": {"c": 1}, "d": "x"})), "2\t\tx\n");
+    }
+}
