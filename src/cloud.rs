@@ -47,6 +47,15 @@ impl Cloud {
         }
     }
 
+    /// What an OIDC token must be issued for, to be exchanged at this cloud's authority.
+    pub fn federation_audience(self) -> &'static str {
+        match self {
+            Self::Public => "api://AzureADTokenExchange",
+            Self::Usgov => "api://AzureADTokenExchangeUSGov",
+            Self::China => "api://AzureADTokenExchangeChina",
+        }
+    }
+
     /// The cloud and audience of a URL on one of Azure's own hosts.
     pub fn of(url: &Link) -> Option<(Self, String)> {
         let manages = |cloud: &Self| url.is_https_to(cloud.manager_host()) || url.is_https_under(cloud.manager_host());

@@ -71,17 +71,12 @@ pub struct Call {
     pub link: Link,
     /// It is the user's own request, with its body and conditions, and no poll.
     pub submits: bool,
+    /// A second copy could start a second operation.
+    pub must_arrive_once: bool,
     /// Credentials and the user's headers may go along.
     pub trusted: bool,
     /// How long the service may hold a long poll.
     pub hold: Duration,
-}
-
-impl Call {
-    /// Whether a second copy could start a second operation.
-    pub fn must_arrive_once(&self) -> bool {
-        self.submits && !self.method.is_idempotent()
-    }
 }
 
 /// An exchange that brought no whole reply.

@@ -22,6 +22,8 @@ mod problem;
 mod provider;
 mod query;
 mod report;
+#[cfg(test)]
+mod scenario;
 mod secret;
 mod trust;
 mod watch;

@@ -1,13 +1,16 @@
 //! Credentials. Each one is remembered, so that it is hidden even when a service echoes it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
+
+use crate::link::Link;
 
 /// Shorter values turn up in ordinary words, and hiding those would spell the secret out.
 const SHORTEST_HIDDEN: usize = 6;
 
-static KNOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+/// By their first bytes, since a batch can bring a signature for each of its lines.
+static KNOWN: Mutex<BTreeMap<[u8; SHORTEST_HIDDEN], BTreeSet<String>>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Secret(String);
@@ -31,15 +34,17 @@ impl fmt::Debug for Secret {
 }
 
 pub fn remember(value: &str) {
-    if value.len() >= SHORTEST_HIDDEN {
-        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).insert(value.to_owned());
+    if let Some(start) = value.as_bytes().first_chunk() {
+        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(*start).or_default().insert(value.to_owned());
     }
 }
 
-/// Remembers a query's value in both of its spellings.
-pub fn remember_encoded(value: &str) {
-    remember(value);
-    remember(&percent_encoding::percent_decode_str(value).decode_utf8_lossy());
+/// Remembers the keys in a URL's query, in both of their spellings.
+pub fn remember_keys_in(link: &Link) {
+    for (_, value) in link.params().filter(|(name, _)| is_named_like_one(name)) {
+        remember(value);
+        remember(&percent_encoding::percent_decode_str(value).decode_utf8_lossy());
+    }
 }
 
 /// Whether a field or parameter of this name is likely to hold a credential.
@@ -54,8 +59,27 @@ pub fn is_named_like_one(name: &str) -> bool {
 /// The text with every remembered secret replaced.
 pub fn hide(text: &str) -> String {
     let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut present: Vec<_> = known.iter().filter(|secret| text.contains(secret.as_str())).collect();
-    // Longest first, or a secret that holds another would be left in pieces.
-    present.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    present.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    let (mut out, mut hidden_until) = (String::with_capacity(text.len()), 0);
+    for (at, c) in text.char_indices() {
+        let candidates = text.as_bytes()[at..].first_chunk().and_then(|start| known.get(start)).into_iter().flatten();
+        // Secrets may overlap, and none may be left in pieces.
+        if let Some(longest) = candidates.filter(|secret| text[at..].starts_with(*secret)).map(String::len).max() {
+            out.push_str(if at < hidden_until { "" } else { "***" });
+            hidden_until = hidden_until.max(at + longest);
+        } else if at >= hidden_until {
+            out.push(c);
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overlapping_secrets_leave_no_piece() {
+        ["qwértz-1", "qwértz-12", "z-12-xyzzy"].into_iter().for_each(remember);
+        assert_eq!(hide("a qwértz-12-xyzzy, qwértz-1 and qwért"), "a ***, *** and qwért");
+    }
 }

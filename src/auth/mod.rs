@@ -114,7 +114,7 @@ impl Courier {
             headers,
             body: self.body.as_deref().filter(|_| call.submits && call.trusted),
             timeout: self.request_timeout + call.hold,
-            fresh: call.must_arrive_once(),
+            fresh: call.must_arrive_once,
             // A proxy would read the token of a plain request to loopback.
             bypass_proxy: needs_encryption && !call.link.is_https() && call.link.is_loopback(),
         };

@@ -45,9 +45,14 @@ fn one(text: &str) -> Result<(HeaderName, HeaderValue)> {
 }
 
 /// Whether a header's value is no credential, and so may show in a service's message.
-pub fn is_harmless(name: &HeaderName) -> bool {
+fn is_harmless(name: &HeaderName) -> bool {
     is_for_first_request(name)
         || name.as_str().starts_with("accept")
         || name.as_str().ends_with("request-id")
         || matches!(*name, header::HOST | header::USER_AGENT)
+}
+
+pub fn asks_for_a_job(headers: &HeaderMap) -> bool {
+    let mut preferences = headers.get_all("prefer").iter().filter_map(|value| value.to_str().ok());
+    preferences.any(|value| value.to_ascii_lowercase().contains("respond-async"))
 }

@@ -26,8 +26,10 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(150);
 pub struct Planner {
     epoch: Instant,
     access: Access,
-    /// By `-d` and whether it is JSON; or by the `-F` fields, with their boundary.
-    bodies: HashMap<(Vec<String>, Option<bool>), (Arc<Body>, String)>,
+    /// By `-d`, and whether it is JSON.
+    bodies: HashMap<(String, bool), Arc<Body>>,
+    /// By the `-F` fields; with the boundary.
+    forms: HashMap<Vec<String>, (Arc<Body>, String)>,
     default_timeout: Option<Duration>,
     default_retry_for: Duration,
 }
@@ -44,6 +46,7 @@ impl Planner {
             epoch,
             access: Access::new()?,
             bodies: HashMap::new(),
+            forms: HashMap::new(),
             default_timeout: duration_in("LRO_WATCH_TIMEOUT")?,
             default_retry_for: duration_in("LRO_WATCH_RETRY_FOR")?.unwrap_or(RETRY_FOR),
         })
@@ -53,6 +56,7 @@ impl Planner {
     pub fn setup(&mut self, provider: &str, options: &Options, saved: Option<&Rules>) -> Result<Arc<Setup>> {
         let Options { waiting, output, .. } = options;
         let format = output.output.unwrap_or_default();
+        let mut headers = headers::parse(&options.request.header)?;
         let terms = Terms {
             provider: provider.to_owned(),
             rules: rules(options, saved)?,
@@ -61,11 +65,12 @@ impl Planner {
             interval: waiting.interval,
             retry_for: waiting.retry_for.unwrap_or(self.default_retry_for),
             resend: waiting.resend,
+            asks_for_a_job: headers::asks_for_a_job(&headers),
             waits: !options.run.no_wait,
             wants_result: format != Format::None,
             from_handle: saved.is_some(),
         };
-        let mut headers = headers::parse(&options.request.header)?;
+
         let courier = Courier {
             clients: self.access.clients(&options.access)?,
             body: self.body(&options.request, &mut headers)?,
@@ -81,11 +86,11 @@ impl Planner {
         let (body, content_type) = if let Some(argument) = &options.body {
             let content_type = given_type.unwrap_or_else(|| "application/json".into());
             let as_json = body::is_json(&content_type) && !headers.contains_key("content-encoding");
-            let make = |_: &_| Ok((Arc::new(body::from_argument(argument, as_json)?), String::new()));
-            (cached(&mut self.bodies, (vec![argument.clone()], Some(as_json)), make)?.0, content_type)
+            let make = |_: &_| body::from_argument(argument, as_json).map(Arc::new);
+            (cached(&mut self.bodies, (argument.clone(), as_json), make)?, content_type)
         } else if !options.form.is_empty() {
             let make = |_: &_| body::from_form(&options.form).map(|(body, boundary)| (Arc::new(body), boundary));
-            let (body, boundary) = cached(&mut self.bodies, (options.form.clone(), None), make)?;
+            let (body, boundary) = cached(&mut self.forms, options.form.clone(), make)?;
             let media_type =
                 given_type.as_deref().map_or("multipart/form-data", |given| given.split(';').next().unwrap_or(given));
             ensure!(

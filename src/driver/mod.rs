@@ -147,7 +147,7 @@ impl<'a> Driver<'a> {
         {
             jobs.extend(self.clear_to_leave(index, now));
         }
-        let recorded = self.store.flush(self.plan, jobs.iter().any(|job| job.call.must_arrive_once()));
+        let recorded = self.store.flush(self.plan, jobs.iter().any(|job| job.call.must_arrive_once));
         if let Err(error) = &recorded {
             self.report.warn_once(format!("{error:#}"));
         }

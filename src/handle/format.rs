@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::exchange::Request;
+use crate::json;
 use crate::provider::Rules;
 use crate::watch::{Phase, RequestIds};
 
@@ -14,14 +15,19 @@ const VERSION: u32 = 1;
 const HANDLE: &str = "lro-watch handle";
 const JOURNAL: &str = "lro-watch batch";
 
+/// A whole handle; or, without its operation, a journal's first line.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct Head {
     format: String,
     version: u32,
     /// For the digests, so that equal bodies cannot be told from one file to the next.
     salt: String,
     /// False for a handle that the user saved, which is theirs to remove.
     remove_when_done: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject: Option<Subject>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<Progress>,
 }
 
 /// Which operation it is.
@@ -37,7 +43,6 @@ pub struct Subject {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     pub phase: Phase,
-    #[serde(flatten)]
     pub ids: RequestIds,
     /// The end of the wait that the service asked for, in milliseconds since 1970.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -69,16 +74,6 @@ pub struct Saved {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Handle {
-    #[serde(flatten)]
-    header: Header,
-    #[serde(flatten)]
-    subject: Subject,
-    #[serde(flatten)]
-    progress: Progress,
-}
-
 /// A journal's line after the first.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -101,34 +96,27 @@ fn push_line(out: &mut Vec<u8>, value: &impl Serialize) {
 }
 
 pub fn push_update(out: &mut Vec<u8>, index: usize, progress: &Progress) {
-    push_line(out, &Record::<(), _>::Update { index, progress });
+    push_line(out, &Record::<Subject, _>::Update { index, progress });
 }
 
 pub fn write<'a>(
     is_batch: bool,
     salt: &str,
     remove_when_done: bool,
-    entries: impl Iterator<Item = (usize, Subject, &'a Progress)>,
+    mut entries: impl Iterator<Item = (usize, Subject, &'a Progress)>,
 ) -> Vec<u8> {
-    let header = || Header {
-        format: (if is_batch { JOURNAL } else { HANDLE }).into(),
-        version: VERSION,
-        salt: salt.into(),
-        remove_when_done,
-    };
+    let format = (if is_batch { JOURNAL } else { HANDLE }).into();
+    let mut head =
+        Head { format, version: VERSION, salt: salt.into(), remove_when_done, subject: None, progress: None };
     let mut out = Vec::new();
-    if is_batch {
-        push_line(&mut out, &header());
+    if !is_batch {
+        (head.subject, head.progress) =
+            entries.next().map(|(_, subject, progress)| (subject, progress.clone())).unzip();
+        push_line(&mut out, &head);
+        return (json::indent(&String::from_utf8_lossy(&out)) + "\n").into_bytes();
     }
-    for (line, subject, progress) in entries {
-        if is_batch {
-            push_line(&mut out, &Record::Operation { line, subject, progress });
-        } else {
-            out = serde_json::to_vec_pretty(&Handle { header: header(), subject, progress: progress.clone() })
-                .expect("as in push_line");
-            out.push(b'\n');
-        }
-    }
+    push_line(&mut out, &head);
+    entries.for_each(|(line, subject, progress)| push_line(&mut out, &Record::Operation { line, subject, progress }));
     out
 }
 
@@ -154,18 +142,15 @@ pub fn read(text: &str) -> Result<Saved> {
     if label.format == JOURNAL {
         return read_journal(text).context("it is damaged");
     }
-    let Handle { header, subject, progress } = serde_json::from_str(text).context("it is damaged")?;
-    Ok(Saved {
-        is_batch: false,
-        salt: header.salt,
-        remove_when_done: header.remove_when_done,
-        entries: vec![Entry { line: 1, subject, progress }],
-    })
+    let head: Head = serde_json::from_str(text).context("it is damaged")?;
+    let (subject, progress) = head.subject.zip(head.progress).context("it is damaged: it names no operation")?;
+    let entries = vec![Entry { line: 1, subject, progress }];
+    Ok(Saved { is_batch: false, salt: head.salt, remove_when_done: head.remove_when_done, entries })
 }
 
 fn read_journal(text: &str) -> Result<Saved> {
     let mut lines = text.split_inclusive('\n').zip(1..);
-    let header: Header = serde_json::from_str(lines.next().unwrap_or_default().0)?;
+    let head: Head = serde_json::from_str(lines.next().unwrap_or_default().0)?;
     let mut entries: Vec<Entry> = Vec::new();
     for (text, number) in lines {
         match serde_json::from_str(text) {
@@ -181,7 +166,7 @@ fn read_journal(text: &str) -> Result<Saved> {
         }
     }
     ensure!(!entries.is_empty(), "it lists no operation");
-    Ok(Saved { is_batch: true, salt: header.salt, remove_when_done: header.remove_when_done, entries })
+    Ok(Saved { is_batch: true, salt: head.salt, remove_when_done: head.remove_when_done, entries })
 }
 
 /// The text of a file that may end in half a line, and so in half a character.

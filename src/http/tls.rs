@@ -281,6 +281,10 @@ pub(super) fn refusal(error: &Error, origin: &str, sent: bool) -> Option<Failure
             .with_hint("give one with --cert and --key"),
         Error::AlertReceived(AlertDescription::InternalError) => return None,
         _ if sent => return None,
+        Error::AlertReceived(AlertDescription::HandshakeFailure) => Failure::refused(format!(
+            "{origin} broke off the TLS handshake"
+        ))
+        .with_hint("it may want a client certificate (--cert and --key), or offer only ciphers that are too old"),
         Error::InvalidMessage(_) => Failure::refused(format!("{origin} does not speak TLS"))
             .with_hint("check the port, and whether the URL should start with http://"),
         other => Failure::refused(format!("no TLS connection to {origin}: {other}")),

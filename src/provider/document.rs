@@ -25,7 +25,15 @@ pub fn reason(reply: &Reply) -> Value {
     let found = places.into_iter().map(|(parent, key)| json::get(parent, key)).find(|value| !json::is_blank(value));
     match found {
         Some(reason) => reason.clone(),
-        None if provisioning_state(&document).is_none() => document,
+        None if provisioning_state(&document).is_none() => {
+            let members = document.as_object().into_iter().flatten();
+            let repeats_the_outcome =
+                |key: &str| ["status", "state", "runtimestatus"].contains(&key.to_ascii_lowercase().as_str());
+            members
+                .filter(|(key, _)| !repeats_the_outcome(key))
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect()
+        }
         // A resource repeats the request's body, secrets and all, so only its complaints are shown.
         None => {
             let members = [&document, properties].into_iter().filter_map(Value::as_object).flatten();

@@ -38,16 +38,22 @@ fn operation_self_link(body: &Value) -> Option<&str> {
 fn claims(reply: &Reply, _: Context) -> bool {
     let body = reply.outline();
     let named = word(body, "name").is_some_and(|name| {
-        body["done"].is_boolean() || name.starts_with("operations/") || name.contains("/operations/")
+        body["done"].is_boolean()
+            || body["metadata"]["@type"].is_string()
+            || name.starts_with("operations/")
+            || name.contains("/operations/")
     });
-    operation_self_link(body).is_some() || (named && body["status"].is_null())
+    operation_self_link(body).is_some() || (named && body["status"].is_null() && is_operation(body))
 }
 
 fn is_operation(body: &Value) -> bool {
     let only_a_name =
         body.as_object().is_some_and(|members| members.keys().all(|key| key == "name" || key == "metadata"));
-    let named =
-        word(body, "name").is_some_and(|name| name.contains("operations/") || (only_a_name && !name.contains('/')));
+    let named = word(body, "name").is_some_and(|name| {
+        // Storage Transfer's are `transferOperations/…`, and leave `done` out while it is false.
+        let in_a_folder = name.contains("operations/") || name.contains("Operations/");
+        in_a_folder || (only_a_name && (!name.contains('/') || body["metadata"]["@type"].is_string()))
+    });
     named || body["done"].is_boolean() || word(body, "operationType").is_some() || operation_self_link(body).is_some()
 }
 
@@ -105,11 +111,13 @@ fn judge(reply: &Reply, context: Context) -> Step {
     let done = body["done"] == true || status == Some("DONE") || own_meaning.is_some();
     // Any `error` at all counts: proto3 leaves out a status whose fields are all zero.
     let has_error = body["error"].is_object() || !is_blank(&body["error"]);
+    // GKE, which has no `kind`, fills `statusMessage` only after an error. Compute uses it freely.
+    let complains = word(body, "operationType").and(word(body, "statusMessage")).is_some() && body["kind"].is_null();
     let meaning = match own_meaning {
         Some(own) if own.is_bad() => own,
         _ if !done => Meaning::Running,
         _ if body["error"]["code"] == CANCELLED => Meaning::Canceled,
-        _ if has_error || body["httpErrorStatusCode"].as_u64() >= Some(400) => Meaning::Failed,
+        _ if has_error || complains || body["httpErrorStatusCode"].as_u64() >= Some(400) => Meaning::Failed,
         _ => Meaning::Succeeded,
     };
     match meaning {

@@ -23,7 +23,11 @@ pub const PROVIDER: Provider = Provider {
 fn creates_a_job(reply: &Reply) -> bool {
     let applied =
         reply.header("preference-applied").is_some_and(|value| value.to_ascii_lowercase().contains("respond-async"));
-    reply.status == 201 && (applied || !reply.outline()["jobID"].is_null())
+    let body = reply.outline();
+    // OGC API Processes has renamed `jobID` to `id` since its first version.
+    let is_ogc_job = !body["jobID"].is_null()
+        || (body["status"].is_string() && (body["type"] == "process" || body["processID"].is_string()));
+    reply.status == 201 && (applied || is_ogc_job)
 }
 
 fn open(reply: &Reply, context: Context) -> Opening {

@@ -99,15 +99,16 @@ impl Location {
     }
 
     fn read_answer(&mut self, reply: &Reply, context: Context) -> Step {
-        if let Some(status) = reply
-            .header("asyncresult")
-            .and_then(|value| value.get(..3)?.parse::<u16>().ok())
-            .filter(|status| *status >= 400)
-        {
-            return Step::Ended(
-                Outcome::Failed,
-                Problem::new(format!("the operation ended with status {status}")).with_document(reply.document()),
-            );
+        match wrapped_status(reply) {
+            Some(status @ 400..) => {
+                let problem = Problem {
+                    summary: format!("the operation ended with status {status}"),
+                    ..Problem::of_reply("", reply)
+                };
+                return Step::Ended(Outcome::Failed, problem);
+            }
+            Some(200 | 201 | 204) => return Step::succeeded_with(reply),
+            _ => {}
         }
         let Some(state) = self.state(reply, context) else {
             return self.succeeded(reply, context);
@@ -161,6 +162,16 @@ impl Location {
             )
         }
     }
+}
+
+/// OData's monitor always ends with 200. The real status is in a header, or, in version 4.0, in a
+/// whole HTTP reply as the body.
+fn wrapped_status(reply: &Reply) -> Option<u16> {
+    let in_body = || {
+        reply.header("content-type").filter(|media_type| media_type.starts_with("application/http"))?;
+        reply.body.as_ref()?.bytes().trim_ascii_start().strip_prefix(b"HTTP/1.")?.get(2..)
+    };
+    str::from_utf8(reply.header("asyncresult").map(str::as_bytes).or_else(in_body)?.get(..3)?).ok()?.parse().ok()
 }
 
 /// Whether the request's own URL says that its resource does not exist.

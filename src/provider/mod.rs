@@ -13,6 +13,8 @@ mod redfish;
 mod rule;
 mod step;
 mod template;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -95,7 +97,6 @@ enum Opening {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rules {
-    #[serde(flatten)]
     pub words: Words,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub final_state_via: Option<FinalStateVia>,

@@ -112,6 +112,10 @@ impl Ontap {
             return Step::unknown(Problem::new("the service named a job without an id or uuid").with_document(body));
         };
         self.jobs = jobs;
+        if let Some(job) = self.jobs.front_mut().filter(|job| job.results.is_none()) {
+            // Under `Accept: application/json` this is the only place that has the link.
+            job.results = reply.link("location").filter(|link| link.param("job_results_uuid").is_some());
+        }
         let next = body["_links"]["next"]["href"].as_str().filter(|_| may_continue);
         self.next = next.and_then(|href| reply.url.join(href));
         if next.is_some() && self.next.as_ref().is_none_or(|next| *next == reply.url) {

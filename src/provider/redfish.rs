@@ -50,12 +50,20 @@ fn task_in(reply: &Reply) -> Option<Link> {
     (state_word(reply.outline()).is_some() || is_task(&link)).then_some(link)
 }
 
+/// The Task behind one of OpenBMC's monitors, the older of which hang under their Task.
+fn task_of_monitor(monitor: &Link, attached: bool) -> Option<Link> {
+    let path = monitor.path().trim_end_matches('/');
+    // Monitors and Tasks need not share their ids, so that is assumed only for want of a first reply.
+    let by_id = || (attached && path.contains("/TaskMonitors/")).then(|| path.replace("/TaskMonitors/", "/Tasks/"));
+    monitor.join(&path.strip_suffix("/Monitor").map(str::to_owned).or_else(by_id)?)
+}
+
 fn open(reply: &Reply, context: Context) -> Opening {
-    let has_state = state_word(reply.outline()).is_some();
-    let attached = (context.request.method == Method::Get && (has_state || reply.status == 202))
-        .then(|| context.request.url.clone());
+    let (own, has_state) = (&context.request.url, state_word(reply.outline()).is_some());
     let monitor = reply.link("location").filter(|link| reply.status == 202 || names_work(link));
-    let Some(link) = monitor.or(attached).or_else(|| task_in(reply)) else {
+    let is_work = has_state || reply.status == 202 || (reply.is_empty() && names_work(own));
+    let attached = context.request.method == Method::Get && is_work && monitor.is_none();
+    let Some(link) = monitor.or_else(|| attached.then(|| own.clone())).or_else(|| task_in(reply)) else {
         return Opening::Over(match judge(reply, context) {
             Some(Step::Running(_)) => {
                 Step::unknown(Problem::new("the task has no URL to poll it at").with_document(reply.document()))
@@ -64,10 +72,21 @@ fn open(reply: &Reply, context: Context) -> Opening {
             None => stored_answer(reply),
         });
     };
-    // OpenBMC's older monitors hang under their Task.
-    let parent = link.path().strip_suffix("/Monitor").and_then(|path| link.join(path));
-    let tracker = Tracker::Redfish(Redfish { task: task_in(reply).or(parent), link });
-    if has_state { Opening::Attach(tracker) } else { Opening::Follow(tracker, Status::accepted(None, reply.outline())) }
+    let tracker = Tracker::Redfish(Redfish { task: task_in(reply).or_else(|| task_of_monitor(&link, attached)), link });
+    if has_state || attached {
+        Opening::Attach(tracker)
+    } else {
+        Opening::Follow(tracker, Status::accepted(None, reply.outline()))
+    }
+}
+
+/// The Job that a completed Task has handed its work to, as Lenovo's firmware updates do.
+fn successor(reply: &Reply) -> Option<Link> {
+    let document = reply.document();
+    let hands_over =
+        |message: &&Value| word(message, "MessageId").is_some_and(|id| id.ends_with(".OperationTransitionedToJob"));
+    let job = reply.url.join(document["Messages"].as_array()?.iter().find(hands_over)?["MessageArgs"][0].as_str()?)?;
+    (!job.is_same_resource(&reply.url)).then_some(job)
 }
 
 /// The verdict on a 2xx that is the request's own answer. iLO reports success under `error` too,
@@ -90,7 +109,7 @@ fn judge(reply: &Reply, context: Context) -> Option<Step> {
     let critical = body["TaskStatus"] == "Critical" || body["JobStatus"] == "Critical";
     let meaning = context.rules.words.own_meaning(word).unwrap_or(match fold(word).as_str() {
         "completed" if !critical => Meaning::Succeeded,
-        "completed" | "exception" | "failed" | "completedwitherrors" | "invalid" => Meaning::Failed,
+        "completed" | "exception" | "failed" | "completedwitherrors" | "invalid" | "rebootfailed" => Meaning::Failed,
         "cancelled" | "killed" => Meaning::Canceled,
         "new" | "starting" | "running" | "suspended" | "interrupted" | "pending" | "stopping" | "cancelling"
         | "scheduled" => Meaning::Running,
@@ -122,11 +141,16 @@ impl Follow for Redfish {
     fn read(&mut self, reply: &Reply, context: Context) -> Step {
         self.task = self.task.take().or_else(|| task_in(reply));
         if let Some(step) = judge(reply, context) {
-            return step;
+            let Some(job) = successor(reply).filter(|_| matches!(step, Step::Succeeded(_))) else { return step };
+            *self = Self { link: job.clone(), task: Some(job) };
+            return Step::Moved(Some("the task has handed its work to a job; watching that".into()));
         }
         let is_monitor = self.task.as_ref().map_or(!is_task(&self.link), |task| !task.is_same_resource(&self.link));
-        // OpenBMC's monitor ends with 204 even after a failure, and iLO's vanishes.
-        let tells_nothing = matches!(reply.status, 404 | 410) || (reply.is_2xx() && reply.is_empty());
+        // OpenBMC's monitor ends with 204 even after a failure, iLO's vanishes, and openUBMC's answers
+        // 200 with only a message while it runs.
+        let only_messages = reply.outline().as_object().is_some_and(|body| body.keys().all(|key| key == "Messages"));
+        let tells_nothing =
+            matches!(reply.status, 404 | 410) || (reply.is_2xx() && (reply.is_empty() || only_messages));
         match &self.task {
             _ if reply.status == 202 && reply.is_sound() => Step::Running(Status::new(None, reply.outline())),
             _ if !is_monitor => Step::Silent,

@@ -84,7 +84,10 @@ impl Reporter {
     /// reader's own output would otherwise run into it.
     fn print_result(&mut self, summary: &Summary, output: Option<&Payload>) -> (bool, io::Result<()>) {
         let Some(output) = output else { return (false, Ok(())) };
-        let (bytes, warning) = result::render(output, self.screen.runner.is_some());
+        let (bytes, warning) = match result::render(output, self.screen.runner.is_some()) {
+            Ok(rendered) => rendered,
+            Err(error) => return (false, Err(error)),
+        };
         warning.into_iter().for_each(|warning| self.warn(warning));
         let tells_first = summary.outcome == Outcome::Succeeded
             && matches!(self.screen.progress, Progress::Plain | Progress::Bar)
@@ -146,9 +149,8 @@ impl Reporter {
             self.tell_endings(&untold, outcome, now);
             let width = self.screen.width();
             if let Some(option) = rerun {
-                self.screen.say(
-                    &summary::remark("to finish the batch, run the same command with", "", width).trim_end().to_owned(),
-                );
+                self.screen
+                    .say(summary::remark("to finish the batch, run the same command with", "", width).trim_end());
                 self.screen.say(&format!("    {}", text::verbatim(&option)));
             }
             if let Some(command) = resume {

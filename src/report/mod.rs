@@ -25,6 +25,7 @@ use crate::exchange::{Answer, Call};
 use crate::http::{Flight, LARGE_BODY};
 use crate::plan::{Operation, Plan};
 use crate::provider::Status;
+use crate::secret;
 use crate::watch::Event;
 
 /// CI services stop a step that stays silent.
@@ -129,6 +130,8 @@ impl Reporter {
     }
 
     pub fn call_left(&mut self, index: usize, operation: &Operation, call: &Call, flight: &Arc<Flight>) {
+        // The reply may well quote them.
+        secret::remember_keys_in(&call.link);
         let size = operation
             .setup
             .courier

@@ -67,18 +67,23 @@ fn tsv(value: &Value) -> String {
 }
 
 /// The bytes to print, and a warning if they do not say what the result says.
-pub fn render(payload: &Payload, under_runner: bool) -> (Cow<'_, [u8]>, Option<&'static str>) {
+pub fn render(payload: &Payload, under_runner: bool) -> io::Result<(Cow<'_, [u8]>, Option<&'static str>)> {
     let on_terminal = io::stdout().is_terminal();
     let content = match payload.json() {
         Some(json) if on_terminal => Cow::from(json::indent(json) + "\n"),
         Some(json) => json.into(),
-        None if !on_terminal && !under_runner => return (payload.bytes().into(), None),
+        None if !on_terminal && !under_runner => return Ok((payload.bytes().into(), None)),
         None => match str::from_utf8(payload.bytes()) {
             Ok(text) => text.into(),
             Err(_) if on_terminal => {
-                return (Cow::default(), Some("the result is binary, so it is not shown on a terminal"));
+                return Ok((Cow::default(), Some("the result is binary, so it is not shown on a terminal")));
             }
-            Err(_) => return (payload.bytes().into(), None),
+            Err(_) if !goes_to_a_file() && holds_command(payload.bytes()) => {
+                return Err(io::Error::other(
+                    "the result is binary and holds what this CI runner would obey; send it to a file",
+                ));
+            }
+            Err(_) => return Ok((payload.bytes().into(), None)),
         },
     };
     let content = if on_terminal {
@@ -86,7 +91,7 @@ pub fn render(payload: &Payload, under_runner: bool) -> (Cow<'_, [u8]>, Option<&
     } else {
         content
     };
-    match (under_runner, payload.json()) {
+    Ok(match (under_runner, payload.json()) {
         (false, _) => (into_bytes(content), None),
         (true, Some(_)) => (text::json_without_commands(&content).into_owned().into_bytes().into(), None),
         (true, None) => {
@@ -95,7 +100,16 @@ pub fn render(payload: &Payload, under_runner: bool) -> (Cow<'_, [u8]>, Option<&
                 .then_some("the result holds what this CI runner would obey as a command; a space was put into it");
             (safe.into_bytes().into(), warning)
         }
-    }
+    })
+}
+
+fn goes_to_a_file() -> bool {
+    same_file::Handle::stdout().and_then(|stdout| stdout.as_file().metadata()).is_ok_and(|metadata| metadata.is_file())
+}
+
+fn holds_command(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    text::without_commands(&text) != text
 }
 
 fn into_bytes(text: Cow<'_, str>) -> Cow<'_, [u8]> {

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use super::{Ending, Event, Exchange, Phase, Watch};
 use crate::outcome::Outcome;
+use crate::pace;
+use crate::problem::Problem;
 use crate::provider::Results;
 
 /// How long a result may trail its operation's end.
@@ -30,12 +32,12 @@ impl Watch {
                 301..=303 | 307 | 308 => match self.follow_redirect(exchange.call, reply) {
                     Ok(true) => return None,
                     Ok(false) => {}
-                    Err(problem) => return self.end(Outcome::NoResult, problem),
+                    Err(limit) => return self.end(Outcome::NoResult, Problem::new(limit)),
                 },
                 _ if trails => {
                     // Waiting longer than the lag that is allowed would only delay the next candidate.
-                    let asks_too_much = crate::pace::hint(reply).is_some_and(|hint| hint > RESULT_LAG);
-                    if asks_too_much || self.retry(exchange, problem(), RESULT_LAG).is_err() {
+                    let asks_too_much = pace::hint(reply).is_some_and(|hint| hint > RESULT_LAG);
+                    if asks_too_much || self.retry(exchange, problem(), RESULT_LAG).is_some() {
                         self.skip_candidate(exchange);
                     }
                     return None;
@@ -51,7 +53,7 @@ impl Watch {
                 _ => {}
             }
         }
-        let problem = self.retry(exchange, problem(), self.patience_with(exchange.answer)).err()?;
+        let problem = self.retry(exchange, problem(), self.patience_with(exchange.answer))?;
         self.end(Outcome::NoResult, problem.with_hint("-o none does without the result"))
     }
 

@@ -17,8 +17,7 @@ mod fetch;
 mod promises;
 mod retry;
 mod saved;
-#[cfg(test)]
-mod scenario;
+
 mod submit;
 #[cfg(test)]
 mod tests;
@@ -36,7 +35,7 @@ use crate::outcome::Outcome;
 use crate::payload::{Flaw, Payload};
 use crate::problem::Problem;
 use crate::provider::{Context, Follow, Poll, Rules, Status};
-use crate::{pace, secret, trust};
+use crate::{pace, trust};
 
 const MAX_REDIRECTS: u8 = 10;
 /// How long a status URL or a new resource may take to appear.
@@ -52,6 +51,8 @@ pub struct Terms {
     pub interval: Option<Duration>,
     pub retry_for: Duration,
     pub resend: bool,
+    /// The request has `Prefer: respond-async`, so even a GET starts a job, as FHIR's export does.
+    pub asks_for_a_job: bool,
     pub waits: bool,
     pub wants_result: bool,
     /// The watch has only a handle, and so neither the request's body nor its headers.
@@ -177,7 +178,14 @@ impl Watch {
             .redirect
             .as_ref()
             .map_or((poll.method, poll.link), |redirect| (redirect.method, redirect.link.clone()));
-        Call { trusted: self.trusts(&link), method, link, submits, hold: poll.hold }
+        Call {
+            trusted: self.trusts(&link),
+            must_arrive_once: submits && !self.is_repeatable(),
+            method,
+            link,
+            submits,
+            hold: poll.hold,
+        }
     }
 
     /// Gives the call to make now, and takes it as made. `Err` if the watch is over instead.
@@ -255,10 +263,10 @@ impl Watch {
     }
 
     /// Follows a redirect that has a usable target. `Err` past the limit.
-    fn follow_redirect(&mut self, call: &Call, reply: &Reply) -> Result<bool, Problem> {
+    fn follow_redirect(&mut self, call: &Call, reply: &Reply) -> Result<bool, String> {
         let Some(link) = reply.link("location") else { return Ok(false) };
         if self.redirects >= MAX_REDIRECTS {
-            return Err(Problem::new(format!("the limit of {MAX_REDIRECTS} redirects was passed")));
+            return Err(format!("the limit of {MAX_REDIRECTS} redirects was passed"));
         }
         let method = if matches!(reply.status, 307 | 308) || call.method.is_read() { call.method } else { Method::Get };
         self.events.push(Event::Decision(format!("following the {} to {link}", reply.status)));
@@ -278,10 +286,10 @@ impl Watch {
         }
     }
 
-    /// Plans another try. `Err` gives the problem back if there is to be none.
-    fn retry(&mut self, exchange: &Exchange, problem: Problem, patience: Duration) -> Result<(), Problem> {
+    /// Plans another try, or gives the problem back if there is to be none.
+    fn retry(&mut self, exchange: &Exchange, problem: Problem, patience: Duration) -> Option<Problem> {
         if patience.is_zero() && !exchange.answer.as_ref().is_ok_and(Reply::is_transient) {
-            return Err(problem);
+            return Some(problem);
         }
         let hint = exchange
             .answer
@@ -298,7 +306,7 @@ impl Watch {
         let Some(wait) = self.streak.next_wait(&setback, exchange.now, self.terms.retry_for, self.jitter.f64()) else {
             let ran_out = patience >= self.terms.retry_for && problem.status != Some(404);
             let retry_for = humantime::format_duration(self.terms.retry_for);
-            return Err(if ran_out {
+            return Some(if ran_out {
                 problem.with_hint(format!("trying again did not help within {retry_for}; --retry-for allows longer"))
             } else {
                 problem
@@ -310,7 +318,7 @@ impl Watch {
         }
         self.events.push(Event::Retrying { problem: problem.summary.clone(), wait });
         self.seen.setback = Some(problem);
-        Ok(())
+        None
     }
 
     /// The run of failed tries is over.
@@ -331,12 +339,6 @@ struct Exchange<'a> {
 impl Exchange<'_> {
     /// The answer as a problem; `subject` names what was asked.
     fn problem(&self, subject: &str) -> Problem {
-        // An error may well quote the URL's own keys.
-        self.call
-            .link
-            .params()
-            .filter(|(name, _)| secret::is_named_like_one(name))
-            .for_each(|(_, value)| secret::remember_encoded(value));
         let reply = match self.answer {
             Ok(reply) => reply,
             Err(failure) => return failure.clone().into(),

@@ -1,6 +1,6 @@
 //! The part of a watch that outlives the process.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::exchange::Reply;
 use crate::outcome::Outcome;
@@ -20,7 +20,12 @@ pub enum Phase {
     /// The service answered, but not in a way that can be followed.
     Untraceable,
     /// It failed, was canceled or was rejected.
-    Ended(Outcome),
+    Ended(#[serde(deserialize_with = "bad_outcome")] Outcome),
+}
+
+fn bad_outcome<'de, D: Deserializer<'de>>(source: D) -> Result<Outcome, D::Error> {
+    let outcome = Some(Outcome::deserialize(source)?).filter(|outcome| outcome.is_final() && outcome.exit_code() != 0);
+    outcome.ok_or_else(|| serde::de::Error::custom("no operation ends like that"))
 }
 
 impl Phase {

@@ -13,8 +13,12 @@ use crate::provider::{self, AUTO, Context, Follow, Step};
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 impl Watch {
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.request.method.is_idempotent() && !(self.request.method.is_read() && self.terms.asks_for_a_job)
+    }
+
     fn may_send_again(&self) -> bool {
-        self.request.method.is_idempotent() || self.terms.resend
+        self.is_repeatable() || self.terms.resend
     }
 
     /// The one gate that every sending of the request passes.
@@ -40,7 +44,7 @@ impl Watch {
             Phase::Submitting { may_have_arrived: true, .. } if !self.may_send_again() => {
                 Problem::new(format!("an earlier run sent the {method} and saw no usable reply")).with_hint(check_first)
             }
-            Phase::Untraceable if !self.terms.resend && !method.is_read() => {
+            Phase::Untraceable if !(self.terms.resend || (method.is_read() && self.is_repeatable())) => {
                 Problem::new(format!("an earlier run sent the {method}, and its reply could not be followed"))
                     .with_hint(check_first)
             }
@@ -100,7 +104,7 @@ impl Watch {
                     None
                 }
                 Ok(false) => self.untraceable(self.explain(exchange)),
-                Err(problem) => self.untraceable(problem),
+                Err(limit) => self.untraceable(Problem::new(limit)),
             },
             300..=399 => self.untraceable(problem()),
             429 => self.not_carried_out(exchange, self.terms.retry_for),
@@ -114,13 +118,13 @@ impl Watch {
 
     fn not_carried_out(&mut self, exchange: &Exchange, patience: Duration) -> Option<Ending> {
         self.did_not_arrive();
-        let problem = self.retry(exchange, self.explain(exchange), patience).err()?;
+        let problem = self.retry(exchange, self.explain(exchange), patience)?;
         self.refuse(problem)
     }
 
     fn in_doubt(&mut self, exchange: &Exchange, problem: Problem) -> Option<Ending> {
         let problem = if self.may_send_again() {
-            self.retry(exchange, problem, self.patience_with(exchange.answer)).err()?
+            self.retry(exchange, problem, self.patience_with(exchange.answer))?
         } else {
             let method = self.request.method;
             problem.with_hint(format!(

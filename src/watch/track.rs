@@ -45,7 +45,7 @@ impl Watch {
                 match self.follow_redirect(exchange.call, reply) {
                     Ok(true) => return None,
                     Ok(false) => Step::Silent,
-                    Err(problem) => return self.lose(problem, exchange),
+                    Err(limit) => return self.lose(Problem::new(limit), exchange),
                 }
             }
             (Ok(reply), Phase::Tracking(tracker)) => provider::read(tracker, reply, context),
@@ -61,9 +61,8 @@ impl Watch {
         match step {
             Step::Running(status) => self.running(status, exchange),
             Step::Silent => {
-                let problem = self
-                    .retry(exchange, exchange.problem("the status URL"), self.patience_with(exchange.answer))
-                    .err()?;
+                let problem =
+                    self.retry(exchange, exchange.problem("the status URL"), self.patience_with(exchange.answer))?;
                 return self.lose(problem, exchange);
             }
             Step::Doubt(patience, problem) => return self.doubt(patience, problem, exchange),

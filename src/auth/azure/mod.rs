@@ -130,8 +130,11 @@ fn application(cloud: Cloud) -> Result<Option<Source>> {
     let Some((tenant, client_id)) = variable("AZURE_TENANT_ID").zip(variable("AZURE_CLIENT_ID")) else {
         return Ok(None);
     };
-    let Some(proof) = proof()? else { return Ok(None) };
+
     let authority = variable("AZURE_AUTHORITY_HOST").unwrap_or_else(|| cloud.authority().to_owned());
+    let named =
+        Cloud::ALL.into_iter().find(|cloud| cloud.authority().ends_with(authority.trim().trim_end_matches('/')));
+    let Some(proof) = proof(named.unwrap_or_default())? else { return Ok(None) };
     let scheme = if authority.contains("://") { "" } else { "https://" };
     let url = format!("{scheme}{}/{}/oauth2/v2.0/token", authority.trim().trim_end_matches('/'), encode(tenant.trim()));
     let token_url = Link::parse(&url).or_else(|reason| bail!("AZURE_AUTHORITY_HOST cannot be used: {reason}"))?;
@@ -142,7 +145,7 @@ fn application(cloud: Cloud) -> Result<Option<Source>> {
     }))
 }
 
-fn proof() -> Result<Option<Proof>> {
+fn proof(cloud: Cloud) -> Result<Option<Proof>> {
     if let Some(proof) = secret_in("AZURE_CLIENT_SECRET")
         .map(Proof::Secret)
         .or_else(|| variable("AZURE_FEDERATED_TOKEN_FILE").map(Proof::TokenFile))
@@ -153,7 +156,7 @@ fn proof() -> Result<Option<Proof>> {
     if let Some(key) = secret_in("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
         && let Some(url) = issuer("ACTIONS_ID_TOKEN_REQUEST_URL")?
     {
-        return Ok(Some(Proof::GitHub { url: url.with_param("audience", &encode("api://AzureADTokenExchange")), key }));
+        return Ok(Some(Proof::GitHub { url: url.with_param("audience", &encode(cloud.federation_audience())), key }));
     }
     let Some((key, connection)) =
         secret_in("SYSTEM_ACCESSTOKEN").zip(variable("AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"))

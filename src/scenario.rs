@@ -1,0 +1,218 @@
+//! For tests: a watch against a scripted service, on a simulated clock.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+use ureq::http::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::exchange::{Answer, Call, Failure, Method, Reply, Request};
+use crate::link::Link;
+use crate::outcome::Outcome;
+use crate::provider::Rules;
+use crate::watch::{Ending, Event, Phase, Terms, Watch};
+
+pub const HOME: &str = "https://service.example";
+
+pub fn secs(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds)
+}
+
+/// The same cases on every run, unless `PROPTEST_RNG_SEED` and `PROPTEST_CASES` ask for others.
+pub fn seeded(cases: u32) -> Config {
+    let default = Config::default();
+    let rng_seed = if default.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { default.rng_seed };
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { default.cases } else { cases };
+    Config { cases, rng_seed, failure_persistence: None, ..default }
+}
+
+/// What the service does with one call.
+#[derive(Clone, Debug)]
+pub struct Say {
+    /// The status, or the failure that comes in its place.
+    pub status: Result<u16, Failure>,
+    pub headers: HeaderMap,
+    pub body: String,
+    pub takes: Duration,
+}
+
+pub fn say(status: u16) -> Say {
+    Say { status: Ok(status), headers: HeaderMap::new(), body: String::new(), takes: Duration::from_millis(10) }
+}
+
+pub fn ok(body: Value) -> Say {
+    say(200).json(body)
+}
+
+pub fn lost_reply() -> Say {
+    Say {
+        status: Err(Failure { may_have_arrived: true, lasting: false, ..Failure::refused("the connection broke") }),
+        ..say(0)
+    }
+}
+
+pub fn no_connection() -> Say {
+    Say { status: Err(Failure { lasting: false, ..Failure::refused("cannot connect") }), ..say(0) }
+}
+
+pub fn sign_in_page() -> Say {
+    say(200).text("<html>Sign in</html>").header("content-type", "text/html")
+}
+
+impl Say {
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.insert(HeaderName::from_static(name), HeaderValue::from_bytes(value.as_bytes()).unwrap());
+        self
+    }
+
+    pub fn text(self, body: &str) -> Self {
+        Self { body: body.to_owned(), ..self }
+    }
+
+    pub fn json(self, body: Value) -> Self {
+        self.text(&body.to_string())
+    }
+
+    pub fn after(self, seconds: f64) -> Self {
+        Self { takes: secs(seconds), ..self }
+    }
+
+    pub fn answer(&self, link: &Link) -> Answer {
+        let status = self.status.clone()?;
+        Ok(Reply::new(link.clone(), status, self.headers.clone(), self.body.clone().into_bytes(), UNIX_EPOCH))
+    }
+}
+
+pub struct Scenario {
+    pub request: Request,
+    pub terms: Terms,
+    pub phase: Phase,
+    routes: Vec<(String, VecDeque<Say>)>,
+}
+
+pub struct Run {
+    pub ending: Ending,
+    pub calls: Vec<(Duration, Call)>,
+    pub events: Vec<Event>,
+    pub took: Duration,
+    pub phase: Phase,
+}
+
+/// `request` is such as `POST /things?x=1`.
+pub fn watch(provider: &str, request: &str) -> Scenario {
+    let (method, target) = request.split_once(' ').unwrap();
+    let method = Method::parse(method).unwrap();
+    let terms = Terms {
+        provider: provider.to_owned(),
+        rules: Rules::default(),
+        trusted_origins: Vec::new(),
+        deadline: None,
+        interval: None,
+        retry_for: secs(600.0),
+        resend: false,
+        asks_for_a_job: false,
+        waits: true,
+        wants_result: true,
+        from_handle: false,
+    };
+    let request =
+        Request { method, url: Link::parse(&format!("{HOME}{target}")).unwrap(), has_body: !method.is_read() };
+    Scenario { request, terms, phase: Phase::UNSENT, routes: Vec::new() }
+}
+
+impl Scenario {
+    /// The answers to the request itself. In every route the last one repeats.
+    pub fn replies(self, says: impl IntoIterator<Item = Say>) -> Self {
+        let route = format!("{} {}", self.request.method, self.request.url.path());
+        self.on(&route, says)
+    }
+
+    /// `route` is such as `GET /operations/1`, on any origin and with any query.
+    pub fn on(mut self, route: &str, says: impl IntoIterator<Item = Say>) -> Self {
+        self.routes.push((route.to_owned(), says.into_iter().collect()));
+        self
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Terms)) -> Self {
+        change(&mut self.terms);
+        self
+    }
+
+    pub fn from(self, phase: Phase) -> Self {
+        Self { phase, ..self }
+    }
+
+    pub fn run(mut self) -> Run {
+        let mut watch =
+            Watch::new(self.request.clone(), Arc::new(self.terms.clone()), self.phase.clone(), Duration::ZERO, 7);
+        let (mut now, mut calls, mut events) = (Duration::ZERO, Vec::new(), Vec::new());
+        let ending = loop {
+            assert!(calls.len() < 5000, "the watch does not end");
+            now = now.max(watch.due());
+            let call = match watch.depart(now) {
+                Ok(call) => call,
+                Err(ending) => break *ending,
+            };
+            let route = format!("{} {}", call.method, call.link.path());
+            let (_, says) = self
+                .routes
+                .iter_mut()
+                .find(|(known, _)| *known == route)
+                .unwrap_or_else(|| panic!("unexpected {route}"));
+            let say = if says.len() > 1 { says.pop_front().unwrap() } else { says[0].clone() };
+            let answer = say.answer(&call.link);
+            calls.push((now, call));
+            now += say.takes;
+            let ending = watch.arrive(&answer, now);
+            events.extend(watch.take_events());
+            if let Some(ending) = ending {
+                break ending;
+            }
+        };
+        Run { ending, calls, events, took: now, phase: watch.phase }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ends(self, outcome: Outcome) -> Self {
+        assert_eq!(self.ending.outcome, outcome, "{:?}", self.ending.problem);
+        self
+    }
+
+    #[track_caller]
+    pub fn gives(self, result: Value) -> Self {
+        let run = self.ends(Outcome::Succeeded);
+        assert_eq!(
+            run.ending.result.as_ref().map(|result| serde_json::from_slice::<Value>(result.bytes()).unwrap()),
+            Some(result)
+        );
+        run
+    }
+
+    /// The text is in the problem's summary, document or hints.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let problem = format!("{:?}", self.ending.problem);
+        assert!(problem.contains(text), "{problem}");
+        self
+    }
+
+    /// When each call to a path left.
+    pub fn times(&self, path: &str) -> Vec<f64> {
+        self.calls.iter().filter(|(_, call)| call.link.path() == path).map(|(at, _)| at.as_secs_f64()).collect()
+    }
+
+    pub fn urls(&self) -> Vec<&str> {
+        self.calls.iter().map(|(_, call)| call.link.as_str().trim_start_matches(HOME)).collect()
+    }
+
+    pub fn notices(&self) -> Vec<&str> {
+        self.events
+            .iter()
+            .filter_map(|event| if let Event::Notice(text) = event { Some(text.as_str()) } else { None })
+            .collect()
+    }
+}
