@@ -48,6 +48,12 @@ fn members(text: &str) -> BTreeMap<String, &RawValue> {
     serde_json::from_str(text).unwrap_or_default()
 }
 
+/// The text of each item, if it is a list.
+pub fn items(text: &str) -> Option<Vec<&str>> {
+    let items: Vec<&RawValue> = text.trim_start().starts_with('[').then(|| serde_json::from_str(text).ok())??;
+    Some(items.into_iter().map(RawValue::get).collect())
+}
+
 /// The text of one member of an object.
 pub fn member_text<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     members(text).remove(key).map(RawValue::get)
@@ -66,34 +72,38 @@ pub fn outline(text: &str, levels: u8) -> Value {
     }
 }
 
-/// Each byte, and whether it lies outside every string.
-fn scan(text: &[u8]) -> impl Iterator<Item = (u8, bool)> {
-    let (mut in_string, mut escaped) = (false, false);
-    text.iter().map(move |&byte| {
-        let outside = !in_string;
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        (byte, outside)
-    })
+/// Where the string that opens at `start` ends.
+fn string_end(text: &[u8], start: usize) -> usize {
+    let mut at = start + 1;
+    while at < text.len() && text[at] != b'"' {
+        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+    text.len().min(at + 1)
+}
+
+/// Calls `visit` with each whole string, and with each other byte that is not white space.
+fn scan(text: &[u8], mut visit: impl FnMut(&[u8])) {
+    let mut at = 0;
+    while at < text.len() {
+        let end = if text[at] == b'"' { string_end(text, at) } else { at + 1 };
+        if text[at] > b' ' {
+            visit(&text[at..end]);
+        }
+        at = end;
+    }
 }
 
 pub fn depth(text: &[u8]) -> usize {
     let (mut depth, mut deepest) = (0_usize, 0);
-    for token in scan(text) {
-        match token {
-            (b'{' | b'[', true) => {
-                depth += 1;
-                deepest = deepest.max(depth);
-            }
-            (b'}' | b']', true) => depth = depth.saturating_sub(1),
-            _ => {}
+    scan(text, |piece| match piece[0] {
+        b'{' | b'[' => {
+            depth += 1;
+            deepest = deepest.max(depth);
         }
-    }
+        b'}' | b']' => depth = depth.saturating_sub(1),
+        _ => {}
+    });
     deepest
-}
-
-fn tokens(text: &str) -> impl Iterator<Item = (u8, bool)> {
-    scan(text.as_bytes()).filter(|&(byte, outside)| !(outside && byte.is_ascii_whitespace()))
 }
 
 fn into_text(bytes: Vec<u8>) -> String {
@@ -102,7 +112,9 @@ fn into_text(bytes: Vec<u8>) -> String {
 
 /// Valid JSON on one line.
 pub fn compact(text: &str) -> String {
-    into_text(tokens(text).map(|(byte, _)| byte).collect())
+    let mut out = Vec::with_capacity(text.len());
+    scan(text.as_bytes(), |piece| out.extend_from_slice(piece));
+    into_text(out)
 }
 
 /// Valid JSON, indented by two spaces.
@@ -113,21 +125,21 @@ pub fn indent(text: &str) -> String {
         out.push(b'\n');
         out.resize(out.len() + 2 * depth, b' ');
     };
-    for (byte, outside) in tokens(text) {
-        let closes = outside && matches!(byte, b'}' | b']');
+    scan(text.as_bytes(), |piece| {
+        let closes = matches!(piece, b"}" | b"]");
         depth = depth.saturating_sub(usize::from(closes));
         if just_opened != closes {
             break_line(&mut out, depth);
         }
-        out.push(byte);
-        just_opened = outside && matches!(byte, b'{' | b'[');
+        out.extend_from_slice(piece);
+        just_opened = matches!(piece, b"{" | b"[");
         depth += usize::from(just_opened);
-        match (byte, outside) {
-            (b',', true) => break_line(&mut out, depth),
-            (b':', true) => out.push(b' '),
+        match piece {
+            b"," => break_line(&mut out, depth),
+            b":" => out.push(b' '),
             _ => {}
         }
-    }
+    });
     into_text(out)
 }
 

@@ -67,6 +67,9 @@ fn carry_out(task: Task, report: &mut Reporter, epoch: Instant) -> Result<u8> {
             let outcomes = Driver::new(&plan, &mut store, report, epoch)?.run();
             let outcome = Outcome::worst(outcomes.iter().copied());
             report.close(&plan, outcome, store.close(&plan, &outcomes), epoch.elapsed());
+            if outcome == Outcome::Interrupted {
+                platform::pass_on_ctrl_c();
+            }
             return Ok(outcome.exit_code());
         }
     };

@@ -28,7 +28,7 @@ pub fn script(name: &str) -> Command {
     Command::new(if cfg!(windows) { format!("{name}.cmd") } else { name.to_owned() })
 }
 
-pub use self::system::{on_signal, quote, shell, sync_folder};
+pub use self::system::{on_signal, pass_on_ctrl_c, quote, shell, sync_folder};
 
 #[cfg(unix)]
 mod system {
@@ -59,6 +59,14 @@ mod system {
         std::thread::Builder::new().spawn(listen).map(drop)
     }
 
+    /// A shell ends a loop or a script on Ctrl-C only if its command died of the signal. It then
+    /// reports 130 all the same.
+    pub fn pass_on_ctrl_c() {
+        if io::IsTerminal::is_terminal(&io::stdin()) || io::IsTerminal::is_terminal(&io::stderr()) {
+            let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+        }
+    }
+
     /// Makes a rename in the folder outlast a power cut.
     pub fn sync_folder(folder: &Path) -> io::Result<()> {
         std::fs::File::open(folder)?.sync_all()
@@ -86,6 +94,9 @@ mod system {
     pub fn on_signal(mut handler: impl FnMut(Outcome) + Send + 'static) -> io::Result<()> {
         ctrlc::set_handler(move || handler(Outcome::Interrupted)).map_err(io::Error::other)
     }
+
+    /// The console has told the shell already.
+    pub fn pass_on_ctrl_c() {}
 
     /// Windows cannot open a folder to flush it.
     pub fn sync_folder(_: &Path) -> io::Result<()> {

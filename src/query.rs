@@ -43,10 +43,67 @@ impl Query {
     }
 
     pub fn search(&self, json_text: &str) -> Result<Found<'_>, String> {
-        let data: Variable = json::parse(json_text).map_err(|error| error.to_string())?;
-        let value = jmespath::interpret(&Rcvar::new(data), &self.ast, &mut Context::new(&self.text, &DEFAULT_RUNTIME));
-        Ok(Found { value: value.map_err(|error| error.reason.to_string())?, key_orders: &self.key_orders })
+        let value = evaluate(&self.ast, json_text, &mut Context::new("", &DEFAULT_RUNTIME))?;
+        Ok(Found { value, key_orders: &self.key_orders })
     }
+
+    /// The part of the text that a query of nothing but names picks, with its digits and key order.
+    pub fn locate<'t>(&self, json_text: &'t str) -> Option<&'t str> {
+        narrow(&self.ast, json_text)
+    }
+}
+
+fn is_path(ast: &Ast) -> bool {
+    match ast {
+        Ast::Subexpr { lhs, rhs, .. } => is_path(lhs) && is_path(rhs),
+        other => matches!(other, Ast::Identity { .. } | Ast::Field { .. }),
+    }
+}
+
+fn narrow<'t>(ast: &Ast, text: &'t str) -> Option<&'t str> {
+    match ast {
+        Ast::Field { name, .. } => Some(json::member_text(text, name).unwrap_or("null")),
+        Ast::Subexpr { lhs, rhs, .. } if is_path(ast) => narrow(rhs, narrow(lhs, text)?),
+        other => is_path(other).then_some(text),
+    }
+}
+
+/// The library's tree takes fifteen times the text's size. So names are followed in the text, and
+/// the items of a projection become trees one at a time.
+fn evaluate(ast: &Ast, text: &str, context: &mut Context) -> Result<Rcvar, String> {
+    let tree = |text| json::parse::<Variable>(text).map(Rcvar::new).map_err(|error| error.to_string());
+    let (step, data) = match ast {
+        Ast::Subexpr { lhs, rhs, .. } => match narrow(lhs, text) {
+            Some(part) => return evaluate(rhs, part, context),
+            None => (&**rhs, evaluate(lhs, text, context)?),
+        },
+        Ast::Projection { lhs, rhs, .. } => match projected(lhs, text) {
+            Some(items) => {
+                let found = items.into_iter().map(|item| evaluate(rhs, item, context));
+                let found = found.filter(|found| !found.as_ref().is_ok_and(|value| value.is_null()));
+                return found.collect::<Result<_, _>>().map(|values| Rcvar::new(Variable::Array(values)));
+            }
+            None => (ast, tree(text)?),
+        },
+        _ => match narrow(ast, text) {
+            Some(part) => return tree(part),
+            None => (ast, tree(text)?),
+        },
+    };
+    jmespath::interpret(&data, step, context).map_err(|error| error.reason.to_string())
+}
+
+/// The items of `a.b[*]` or `a.b[]`, if that is what it is, and a list.
+fn projected<'t>(list: &Ast, text: &'t str) -> Option<Vec<&'t str>> {
+    let Ast::Flatten { node, .. } = list else { return json::items(narrow(list, text)?) };
+    let mut flat = Vec::new();
+    for item in json::items(narrow(node, text)?)? {
+        match json::items(item) {
+            Some(inner) => flat.extend(inner),
+            None => flat.push(item),
+        }
+    }
+    Some(flat)
 }
 
 /// Finds calls that can never work, and notes the order of keys.
@@ -158,6 +215,22 @@ mod tests {
     #[test]
     fn keys_keep_the_order_of_the_query() {
         assert_eq!(search("[].{name: n, id: i}", r#"[{"i": 1, "n": "a"}]"#), r#"[{"name":"a","id":1}]"#);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::scenario::seeded(2000))]
+
+        #[test]
+        fn working_in_the_text_finds_what_the_library_finds(
+            query in r"(a|b|@|\[\]|\[\*\])(\.a|\.b|\.c|\[\]|\[\*\]|\[0\]|\[\?a\]|\[:1\]|\.\*|\.\[a,b\]| \| a| \| \[0\]| \|\| b){0,5}",
+            data in proptest::sample::select(vec![
+                r#" {"a": [{"a": 1, "b": [2, [3]]}, [{"a": {"b": 4}}, null], {"b": {"a": [5]}}, 6], "b": {"a": {"c": "x"}, "b": []}}"#,
+                r#" [{"a": [{"b": 1}]}, [[{"a": 2}]], null]"#,
+            ]),
+        ) {
+            let expected = jmespath::compile(&query).unwrap().search(Variable::from_json(data).unwrap()).unwrap();
+            proptest::prop_assert_eq!(search(&query, data), expected.to_string());
+        }
     }
 
     #[test]

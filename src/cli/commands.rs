@@ -73,22 +73,17 @@ pub fn documented() -> Command {
         let all = Options::augment_args(Command::new(""));
         let offered: Vec<_> =
             all.get_arguments().filter(|option| offers(command.get_name(), option)).cloned().collect();
-        command.args(offered)
+        command.mut_args(|argument| argument.required(true)).args(offered)
     })
 }
 
-/// The command line as it is parsed. Every command takes every option, so that a misplaced one
+/// The command line as it is parsed. It takes too much and requires too little, so that mistakes
 /// can be explained; and only the command that is used gets built.
 pub fn parser() -> Command {
     build(|command| {
         command.defer(|command| {
-            let (name, about) = (command.get_name().to_owned(), command.get_about().cloned().unwrap_or_default());
-            let command = Options::augment_args(command).about(about).long_about(None);
-            let command = command.mut_args(|option| {
-                if option.is_positional() || offers(&name, &option) { option } else { option.hide(true) }
-            });
             // Stray words are often an unquoted secret, which clap's error would quote.
-            command.arg(Arg::new("stray").num_args(0..).hide(true).help_heading(None))
+            Options::augment_args(command.arg(Arg::new("stray").num_args(0..).hide(true)))
         })
     })
 }

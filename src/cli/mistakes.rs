@@ -72,7 +72,7 @@ pub fn check(command: &Command, matches: &ArgMatches) -> Result<()> {
     let name = command.get_name();
     if let Some(option) = command
         .get_arguments()
-        .find(|option| !option.is_positional() && option.is_hide_set() && was_given(matches, option))
+        .find(|option| !option.is_positional() && !commands::offers(name, option) && was_given(matches, option))
     {
         let long = option.get_long().unwrap_or_default();
         match commands::owner(option).filter(|_| name != commands::RESUME) {

@@ -84,10 +84,18 @@ fn method_and_url<'a>(command: &Command, matches: &'a ArgMatches) -> Result<(Met
     mistakes::method_and_url(command.get_name(), word("method"), word("url"))
 }
 
+fn asks_for_help(error: &clap::Error) -> bool {
+    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+}
+
 impl Arguments {
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Self {
-        let mut parser = commands::parser();
-        Self { matches: parser.try_get_matches_from_mut(arguments), parser }
+        let (mut parser, arguments) = (commands::parser(), Vec::from_iter(arguments));
+        let matches = parser.try_get_matches_from_mut(&arguments).map_err(|error| match asks_for_help(&error) {
+            true => documented().try_get_matches_from(&arguments).err().filter(asks_for_help).unwrap_or(error),
+            false => error,
+        });
+        Self { parser, matches }
     }
 
     /// The style of progress, and whether to be verbose.
@@ -103,9 +111,7 @@ impl Arguments {
     pub fn into_task(self, epoch: Instant) -> Result<Task> {
         let matches = match self.matches {
             Ok(matches) => matches,
-            Err(error)
-                if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
-            {
+            Err(error) if asks_for_help(&error) => {
                 return Ok(Task::Show(error));
             }
             Err(error) => return Err(mistakes::explain(&error)),

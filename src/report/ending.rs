@@ -147,19 +147,12 @@ impl Reporter {
             self.screen.say_json("end", fields);
         } else if outcome.exit_code() != 0 || self.screen.progress != Progress::None {
             self.tell_endings(&untold, outcome, now);
-            let width = self.screen.width();
-            if let Some(option) = rerun {
-                self.screen
-                    .say(summary::remark("to finish the batch, run the same command with", "", width).trim_end());
-                self.screen.say(&format!("    {}", text::verbatim(&option)));
-            }
-            if let Some(command) = resume {
-                let label = if self.is_batch { "or, only to watch those that have started" } else { "to go on" };
-                self.screen.say(&format!(
-                    "{}\n    {}",
-                    summary::remark(label, "", width).trim_end(),
-                    text::verbatim(&command)
-                ));
+            let watching = if self.is_batch { "or, only to watch those that have started" } else { "to go on" };
+            for (label, words) in [("to finish the batch, run the same command with", rerun), (watching, resume)] {
+                // Never wrapped, so that it can be copied.
+                words
+                    .into_iter()
+                    .for_each(|words| self.screen.say(&format!("  {label}:\n    {}", text::verbatim(&words))));
             }
         }
         self.screen.settle();

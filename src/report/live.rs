@@ -72,6 +72,8 @@ impl Live {
         };
         self.bar.set_message(message);
         self.bar.update(|state| state.set_pos((fraction.unwrap_or(0.0) * FULL as f64) as u64));
+        // indicatif leaves the cursor at the edge, where an echoed ^C would wrap and strand a line.
+        let _ = self.term.move_cursor_left(4).and_then(|()| self.term.flush());
     }
 }
 

@@ -9,6 +9,7 @@ use super::text;
 use crate::json;
 use crate::payload::Payload;
 use crate::plan::{Format, Setup};
+use crate::query::Query;
 
 pub struct Shaped {
     pub payload: Option<Payload>,
@@ -18,32 +19,47 @@ pub struct Shaped {
 /// Applies `--query` and `-o`. `Err` says why they cannot be.
 pub fn shape(result: Option<Payload>, setup: &Setup) -> Result<Shaped, String> {
     let nothing = |warning| Ok(Shaped { payload: None, warning });
-    let as_tsv = |value: &Value| Payload::Bytes(tsv(value).into_bytes().into());
-    let payload = match (&setup.query, result.as_ref().map(Payload::json), setup.format) {
-        (_, _, Format::None) | (None, None, _) => return nothing(None),
-        (Some(query), None, _) => {
-            return nothing(Some(format!("--query {query} matches nothing: the result is empty")));
-        }
-        (Some(_), Some(None), _) => return Err("--query needs JSON, and the result is something else".into()),
-        (Some(query), Some(Some(text)), format) => {
-            match query.search(text).map_err(|fault| format!("--query cannot be applied to the result: {fault}"))? {
-                found if found.is_nothing() => return nothing(Some(format!("--query {query} matches nothing"))),
-                found if format == Format::Tsv => Some(as_tsv(&found.to_value())),
-                found => Some(Payload::from_json(
-                    serde_json::to_string_pretty(&found).map_err(|fault| fault.to_string())? + "\n",
-                )),
-            }
-        }
-        (None, Some(Some(text)), Format::Tsv) => {
-            // `az` sorts the columns that no query has ordered.
-            let mut value: Value =
-                json::parse(text).map_err(|fault| format!("the result cannot be made a table: {fault}"))?;
-            value.sort_all_objects();
-            Some(as_tsv(&value))
-        }
-        (None, Some(_), _) => result,
+    let payload = match (&setup.query, result.as_ref().map(Payload::json)) {
+        _ if setup.format == Format::None => return nothing(None),
+        (Some(query), None) => return nothing(Some(format!("--query {query} matches nothing: the result is empty"))),
+        (Some(_), Some(None)) => return Err("--query needs JSON, and the result is something else".into()),
+        (Some(query), Some(Some(text))) => match select(query, text, setup.format)? {
+            None => return nothing(Some(format!("--query {query} matches nothing"))),
+            found => found,
+        },
+        (None, Some(Some(text))) if setup.format == Format::Tsv => Some(text_as_tsv(text)?),
+        (None, _) => result,
     };
     Ok(Shaped { payload, warning: None })
+}
+
+fn select(query: &Query, text: &str, format: Format) -> Result<Option<Payload>, String> {
+    let as_json = |text: &str| Payload::from_json(json::indent(text) + "\n");
+    Ok(match query.locate(text).map(str::trim) {
+        Some("null") => None,
+        Some(part) if format == Format::Tsv => Some(text_as_tsv(part)?),
+        Some(part) => Some(as_json(part)),
+        None => {
+            match query.search(text).map_err(|fault| format!("--query cannot be applied to the result: {fault}"))? {
+                found if found.is_nothing() => None,
+                found if format == Format::Tsv => Some(Payload::Bytes(tsv(&found.to_value()).into_bytes().into())),
+                found => Some(as_json(&serde_json::to_string(&found).map_err(|fault| fault.to_string())?)),
+            }
+        }
+    })
+}
+
+fn text_as_tsv(text: &str) -> Result<Payload, String> {
+    let table = if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+        format!("{}\n", text.trim_end())
+    } else {
+        let mut value: Value =
+            json::parse(text).map_err(|fault| format!("the result cannot be made a table: {fault}"))?;
+        // `az` sorts the columns that no query has ordered.
+        value.sort_all_objects();
+        tsv(&value)
+    };
+    Ok(Payload::Bytes(table.into_bytes().into()))
 }
 
 /// As `az` has it: a line for each item of a list, a cell for each member of an item.

@@ -19,6 +19,8 @@ fn a_pipe_gets_the_services_own_bytes() {
     let own = "{ \"z\": 1.50, \"a\": 123456789012345678901234567890 }";
     stage.on("GET /a", [Reply(200, vec![], own.into())]);
     stage.run("http GET $S/a").exits(0).prints(own).says("Succeeded in");
+    stage.run("http GET $S/a --query a -o tsv").exits(0).prints("123456789012345678901234567890\n");
+    stage.run("http GET $S/a --query z").exits(0).prints("1.50\n");
     assert_eq!(stage.run("http GET $S/a -q").exits(0).stderr, "");
 }
 
