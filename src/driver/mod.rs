@@ -7,10 +7,10 @@ mod workers;
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use std::mem;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use anyhow::{Context, Result};
 
@@ -25,6 +25,11 @@ use crate::pace;
 use crate::plan::Plan;
 use crate::report::Reporter;
 use crate::watch::{Ending, Watch};
+
+/// With more operations than this, waking for each answer and alarm is most of the CPU that a run
+/// takes, so the loop lets a few milliseconds' worth gather.
+const CROWD: usize = 200;
+const GATHER: Duration = Duration::from_millis(4);
 
 enum Message {
     Done(Box<Done>),
@@ -210,7 +215,10 @@ impl<'a> Driver<'a> {
         let room =
             (!self.ready.is_empty()).then(|| if self.workers.room(now) > 0 { now } else { self.workers.room_at() });
         let wake_at = alarm.into_iter().chain(room).fold(self.report.tick(now), Duration::min);
-        let mut message = self.messages.recv_timeout(wake_at.saturating_sub(now)).ok();
+        if self.under_way > CROWD && self.ready.is_empty() {
+            thread::sleep(GATHER);
+        }
+        let mut message = self.messages.recv_timeout(wake_at.saturating_sub(self.now())).ok();
         while let Some(Message::Done(done)) = message {
             self.receive(&done);
             message = self.messages.try_recv().ok();

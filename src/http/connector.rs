@@ -58,7 +58,11 @@ impl Connector for Dialer {
             Some(wire) => Box::new(wire),
             None => tcp(&details)?,
         };
-        Ok(Some(Metered { wire: secure(wire, &details, || self.tls.config())?, meter: self.meter.clone() }))
+        Ok(Some(Metered {
+            wire: secure(wire, &details, || self.tls.config())?,
+            meter: self.meter.clone(),
+            just_answered: false,
+        }))
     }
 }
 
@@ -160,6 +164,7 @@ impl Meter {
 pub struct Metered {
     wire: Wire,
     meter: Arc<Meter>,
+    just_answered: bool,
 }
 
 fn within(limit: Duration, timeout: NextTimeout) -> NextTimeout {
@@ -186,6 +191,7 @@ impl Transport for Metered {
     }
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
+        self.just_answered = true;
         let reading = self.meter.reading();
         // In whole milliseconds it mostly equals the socket's last timeout, which saves a system call.
         let waited = Duration::from_millis(reading.last_sent.map_or(0, |at| at.elapsed().as_millis() as u64));
@@ -196,7 +202,8 @@ impl Transport for Metered {
     }
 
     fn is_open(&mut self) -> bool {
-        self.wire.is_open()
+        // ureq asks as it puts a connection away, and again as it takes it out. The second is enough.
+        std::mem::take(&mut self.just_answered) || self.wire.is_open()
     }
 
     fn is_tls(&self) -> bool {

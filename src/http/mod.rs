@@ -26,6 +26,8 @@ const MAX_BODY: u64 = 128 << 20;
 const MAX_HEADERS: usize = 64 << 10;
 /// A reply's headers, or a request's longest line, must fit whole.
 const BUFFER: usize = MAX_HEADERS + 2048;
+/// Enough for most requests. Long polls can hold thousands of connections, each with its buffers.
+const SMALL_BUFFER: usize = 12 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the usual pauses, shorter than the four minutes after which Azure's load balancers
 /// forget a connection without a word.
@@ -78,7 +80,7 @@ impl Client {
             .accept("application/json")
             .max_response_header_size(MAX_HEADERS)
             .input_buffer_size(BUFFER)
-            .output_buffer_size(BUFFER)
+            .output_buffer_size(SMALL_BUFFER)
             .max_idle_age(IDLE_CONNECTION)
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .build();
@@ -103,9 +105,13 @@ impl Client {
             request.headers_mut().remove(header::EXPECT);
         }
         let proxy = self.proxies.choose(outgoing.link).filter(|_| !outgoing.bypass_proxy);
-        if proxy.is_some() || outgoing.fresh {
-            let reuse_within = if outgoing.fresh { Duration::ZERO } else { IDLE_CONNECTION };
-            request = agent.configure_request(request).proxy(proxy.cloned()).max_idle_age(reuse_within).build();
+        let longest_line =
+            request.headers().values().map(HeaderValue::len).fold(outgoing.link.as_str().len(), usize::max);
+        let is_large = longest_line > SMALL_BUFFER - 1024 || length >= Some(LARGE_BODY);
+        if proxy.is_some() || outgoing.fresh || is_large {
+            let config = agent.configure_request(request).proxy(proxy.cloned());
+            let config = config.max_idle_age(if outgoing.fresh { Duration::ZERO } else { IDLE_CONNECTION });
+            request = config.output_buffer_size(if is_large { BUFFER } else { SMALL_BUFFER }).build();
         }
         match outgoing.body {
             Some(body) => {

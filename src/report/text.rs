@@ -32,6 +32,9 @@ pub fn for_terminal(text: &str) -> String {
 /// Text in which no CI runner finds a command. They obey `##[` and `##vso[` anywhere, and `::name::`
 /// at the start of a line.
 pub fn without_commands(text: &str) -> String {
+    if !text.contains("##") && !text.contains("::") {
+        return text.to_owned();
+    }
     let mut out = String::with_capacity(text.len());
     for line in text.split_inclusive(['\n', '\r']) {
         let (indent, mut rest) = line.split_at(line.len() - line.trim_start().len());
@@ -74,6 +77,9 @@ pub fn json_line(json: &str) -> String {
 /// Text without the secrets that we know of, and without the values of any URL's query.
 pub fn without_secrets(text: &str) -> String {
     let hidden = secret::hide(text);
+    if !hidden.contains('?') {
+        return hidden;
+    }
     let ends_a_url = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '<' | '>');
     let words = hidden.split_inclusive(ends_a_url).map(|piece| {
         let word = piece.trim_end_matches(|c: char| ends_a_url(c) || matches!(c, ',' | ';' | ':' | '.' | ')'));
