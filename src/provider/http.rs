@@ -1,13 +1,15 @@
 //! Plain HTTP: 202 with `Location` or `Content-Location`, as in OData, FHIR, OGC API Processes and
 //! Cloud Foundry.
 
+use serde_json::Value;
+
 use super::document::reason;
 use super::location::Location;
-use super::step::{Context, Status, Step};
-use super::words::Meaning;
+use super::step::{Context, State, Status, Step};
+use super::words::{Meaning, fold};
 use super::{Opening, Provider, Tracker};
 use crate::exchange::{Method, Reply};
-use crate::problem::Problem;
+use crate::json;
 
 pub const PROVIDER: Provider = Provider {
     name: "http",
@@ -30,6 +32,16 @@ fn creates_a_job(reply: &Reply) -> bool {
     reply.status == 201 && (applied || is_ogc_job)
 }
 
+/// Whether a 200 only acknowledges work, as rclone's `{"jobid": 5}` and Elasticsearch's `{"task": …}` do.
+fn is_a_ticket(reply: &Reply, state: Option<State>) -> bool {
+    let names_work = |(key, value): (&String, &Value)| {
+        matches!(fold(key).as_str(), "jobid" | "task" | "taskid" | "taskuid" | "operationid")
+            && json::scalar(value).is_some()
+    };
+    let is_bare_id = || reply.outline().as_object().is_some_and(|body| body.len() <= 2 && body.iter().any(names_work));
+    reply.status == 200 && state.map_or_else(is_bare_id, |state| state.meaning == Meaning::Running)
+}
+
 fn open(reply: &Reply, context: Context) -> Opening {
     let method = context.request.method;
     let attached = Location::new(context.request.url.clone(), false);
@@ -48,9 +60,9 @@ fn open(reply: &Reply, context: Context) -> Opening {
         Some(state) if state.meaning.is_bad() && method == Method::Post && (started || reply.status == 200) => {
             state.bad_end(reason(reply))
         }
-        _ if creates_a_job(reply) => Step::unknown(
-            Problem::new("the service started a job but named nothing to poll").with_document(reply.document()),
-        ),
+        _ if creates_a_job(reply) || (method == Method::Post && is_a_ticket(reply, state)) => {
+            Step::nothing_to_poll("the service seems to have started a job", reply)
+        }
         _ => Step::at_once(reply),
     })
 }

@@ -80,14 +80,19 @@ impl Step {
         Self::Succeeded(Results { candidates: VecDeque::new(), fallback: reply.body.clone() })
     }
 
+    pub fn nothing_to_poll(fact: &str, reply: &Reply) -> Self {
+        let problem = Problem::new(format!("{fact} but named nothing to poll")).with_document(reply.document());
+        Self::unknown(
+            problem.with_hint("if the reply names a job, `lro-watch http --poll TEMPLATE` can follow such jobs"),
+        )
+    }
+
     /// The verdict on a first reply that names nothing to follow.
     pub fn at_once(reply: &Reply) -> Self {
         if !reply.is_sound() {
             Self::unknown(Problem::of_reply("the service", reply))
         } else if reply.status == 202 {
-            let problem = Problem::new("the service accepted the request (202) but named nothing to poll")
-                .with_document(reply.document());
-            Self::unknown(problem.with_hint("if the reply names a job, `lro-watch http --poll TEMPLATE` can follow it"))
+            Self::nothing_to_poll("the service accepted the request (202)", reply)
         } else {
             Self::succeeded_with(reply)
         }

@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use crate::json;
 
-/// Keys in lower case. Of each kind the first that a document has is taken.
+/// Keys in lower case. Of each kind the first that a document has is taken. Beside a `message`,
+/// the last two codes say something else.
 const CODES: [&str; 6] = ["code", "errorcode", "messageid", "title", "type", "reason"];
 const MESSAGES: [&str; 7] =
     ["message", "detail", "error_description", "description", "reason", "diagnostics", "statusmessage"];
@@ -95,7 +96,8 @@ fn unpack_object(members: &Map<String, Value>, depth: usize) -> Vec<Cause> {
             .find_map(|name| rest.iter().position(|(key, _, value)| key == name && json::scalar(value).is_some()))?;
         json::scalar(rest.remove(at).2)
     };
-    let (message, code) = (take(&MESSAGES), take(&CODES));
+    let codes = if members.contains_key("message") { &CODES[..4] } else { &CODES };
+    let (message, code) = (take(&MESSAGES), take(codes));
     let (nested, others): (Vec<_>, Vec<_>) = rest.into_iter().partition(|(key, ..)| NESTED.contains(&key.as_str()));
     let causes: Vec<_> = nested.iter().flat_map(|(_, _, value)| unpack(value, depth)).collect();
     let is_known = code.is_some() || message.is_some() || !causes.is_empty();

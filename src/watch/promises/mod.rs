@@ -15,6 +15,7 @@ use self::service::{Fault, Service, Style};
 use super::{Phase, Watch};
 use crate::exchange::{Call, Method};
 use crate::outcome::Outcome;
+use crate::provider::PROVIDERS;
 use crate::scenario::{HOME, Say, Scenario, secs, seeded, watch};
 
 const DEADLINE: f64 = 900.0;
@@ -112,7 +113,7 @@ proptest! {
 
     #[test]
     fn nonsense_breaks_no_promise(
-        provider in prop::sample::select(vec!["azure", "ontap", "google", "redfish", "http", "auto", "rule"]),
+        provider in prop::sample::select([&PROVIDERS.map(|provider| provider.name)[..], &["auto", "rule"]].concat()),
         method in prop::sample::select(vec!["GET", "POST", "PATCH", "PUT", "DELETE"]),
         path in prop::sample::select(nonsense::PATHS.to_vec()),
         says in prop::collection::vec(nonsense::say(), 1..12),
