@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use crate::http::{Body, Part};
@@ -22,7 +22,12 @@ pub fn is_json(content_type: &str) -> bool {
 pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
     let text = match argument.strip_prefix('@').map(Path::new) {
         Some(path) if !as_json => return Ok(Body::new(vec![file(path)?])),
-        Some(path) => input::read_text(path)?,
+        Some(path) => {
+            let text = input::read_text(path)?;
+            // That is what a failed export or pipeline leaves behind.
+            ensure!(!text.trim().is_empty(), "{} is empty; to send no body, leave -d out", input::name(path));
+            text
+        }
         None => {
             let names_a_file = || {
                 Path::new(argument).is_file()

@@ -96,6 +96,7 @@ fn each_common_mistake_is_explained_and_nothing_is_sent() {
         ("azure PUT $S/a -H Key: s3cret", "put quotes"),
         ("azure PUT $S/a -H 'Authorization: Bearer '", "is a variable empty?"),
         ("azure PUT $S/a -d deploy.json", "-d @deploy.json"),
+        ("azure PUT $S/a -d @-", "standard input is empty"),
         ("azure PUT $S/a -F f=@missing.bin", "missing.bin"),
         ("azure PUT $S/a --poll-timeout 5", "lro-watch ontap"),
         ("azure PUT $S/a --query 'lenght(@)'", "lenght"),

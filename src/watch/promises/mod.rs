@@ -18,25 +18,24 @@ use crate::outcome::Outcome;
 use crate::provider::PROVIDERS;
 use crate::scenario::{HOME, Say, Scenario, secs, seeded, watch};
 
-const DEADLINE: f64 = 900.0;
-
 /// Runs the watch and checks what holds whatever the service says. `kills` says, call by call,
 /// whether the process dies before the answer reaches it.
 fn drive(scenario: &Scenario, kills: &[bool], mut service: impl FnMut(&Call, Duration) -> Say) -> (Outcome, Duration) {
-    let terms = Arc::new(super::Terms { deadline: Some(secs(DEADLINE)), ..scenario.terms.clone() });
+    let terms = Arc::new(scenario.terms.clone());
     let start = |phase, now| Watch::new(scenario.request.clone(), terms.clone(), phase, now, 3);
     let (mut now, mut not_before) = (Duration::ZERO, None::<(Duration, String)>);
     let mut watch = start(Phase::UNSENT, now);
     let mut may_have_arrived: Vec<String> = Vec::new();
     for number in 0.. {
         assert!(number < 40_000, "a busy loop");
+        assert!(terms.deadline.is_none_or(|deadline| watch.due() <= deadline), "a wait past the deadline");
         now = now.max(watch.due());
         let call = match watch.depart(now) {
             Ok(call) => call,
             Err(ending) => return (ending.outcome, now),
         };
         let url = call.link.as_str().to_owned();
-        assert!(now < secs(DEADLINE), "a call after the deadline");
+        assert!(terms.deadline.is_none_or(|deadline| now < deadline), "a call after the deadline");
         assert!(!call.trusted || url.starts_with(&format!("{HOME}/")), "credentials for {url}");
         assert!(call.trusted || !call.submits || call.method.is_read(), "a body for {url}");
         assert!(not_before.as_ref().is_none_or(|(until, asked)| now >= *until || *asked != url), "a hint undercut");
@@ -117,10 +116,12 @@ proptest! {
         method in prop::sample::select(vec!["GET", "POST", "PATCH", "PUT", "DELETE"]),
         path in prop::sample::select(nonsense::PATHS.to_vec()),
         says in prop::collection::vec(nonsense::say(), 1..12),
+        deadline in prop::option::of(0.0..5.0),
         kills in kills(),
     ) {
         let request = format!("{method} {path}");
         let scenario = if provider == "rule" { service::with_rule(watch("http", &request)) } else { watch(provider, &request) };
+        let scenario = scenario.with(|terms| terms.deadline = deadline.map(secs));
         let mut played = 0;
         let (outcome, _) = drive(&scenario, &kills, |_, _| {
             played += 1;
