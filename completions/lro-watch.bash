@@ -96,7 +96,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__auto)
+        lro__watch__subcmd__auto)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --api-version --subscription --endpoint --cloud --auth --scope --resource --final-state-via --poll-timeout --poll --poll-method --state --error --percent --result --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -282,7 +282,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__azure)
+        lro__watch__subcmd__azure)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --api-version --subscription --endpoint --cloud --auth --scope --resource --final-state-via --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -440,7 +440,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__batch)
+        lro__watch__subcmd__batch)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --api-version --subscription --endpoint --cloud --auth --scope --resource --final-state-via --poll-timeout --poll --poll-method --state --error --percent --result --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --parallel --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -622,7 +622,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__completions)
+        lro__watch__subcmd__completions)
             opts="-h --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -636,7 +636,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__google)
+        lro__watch__subcmd__google)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -762,7 +762,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help)
+        lro__watch__subcmd__help)
             opts="azure ontap google redfish http auto resume batch completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -776,7 +776,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__auto)
+        lro__watch__subcmd__help__subcmd__auto)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -790,7 +790,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__azure)
+        lro__watch__subcmd__help__subcmd__azure)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -804,7 +804,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__batch)
+        lro__watch__subcmd__help__subcmd__batch)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -818,7 +818,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__completions)
+        lro__watch__subcmd__help__subcmd__completions)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -832,7 +832,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__google)
+        lro__watch__subcmd__help__subcmd__google)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -846,7 +846,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__help)
+        lro__watch__subcmd__help__subcmd__help)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -860,7 +860,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__http)
+        lro__watch__subcmd__help__subcmd__http)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -874,7 +874,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__ontap)
+        lro__watch__subcmd__help__subcmd__ontap)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -888,7 +888,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__redfish)
+        lro__watch__subcmd__help__subcmd__redfish)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -902,7 +902,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__help__subcmd__resume)
+        lro__watch__subcmd__help__subcmd__resume)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -916,7 +916,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__http)
+        lro__watch__subcmd__http)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --poll --poll-method --state --error --percent --result --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1066,7 +1066,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__ontap)
+        lro__watch__subcmd__ontap)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --poll-timeout --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1196,7 +1196,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__redfish)
+        lro__watch__subcmd__redfish)
             opts="-d -H -F -o -q -v -u -k -h --body --header --form --dry-run --timeout --interval --retry-for --request-timeout --resend --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --no-wait --state-file --each --parallel --help GET HEAD PUT POST PATCH DELETE"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1322,7 +1322,7 @@ _lro__watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        lro__subcmd__watch__subcmd__resume)
+        lro__watch__subcmd__resume)
             opts="-H -o -q -v -u -k -h --header --cloud --auth --scope --resource --final-state-via --poll-timeout --poll-method --state --error --percent --result --timeout --interval --retry-for --request-timeout --success --failure --canceled --query --output --progress --quiet --verbose --user --token-command --trust-origin --cacert --pin --cert --key --insecure --parallel --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -121,7 +121,10 @@ impl Arguments {
         {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut documented(), "lro-watch", &mut script);
-            return Ok(Task::Print(script));
+            // For bash, clap_complete spells a name with a hyphen in two ways, and no command would complete.
+            return Ok(Task::Print(
+                String::from_utf8(script)?.replace("lro__subcmd__watch", "lro__watch").into_bytes(),
+            ));
         }
         plan(&Parsed::new(&self.parser, &matches)?, &mut Planner::new(epoch)?)
     }
