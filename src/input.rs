@@ -15,8 +15,8 @@ pub fn name(path: &Path) -> String {
     if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
 }
 
-/// A text file, or standard input for `-`.
-pub fn read_text(path: &Path) -> Result<String> {
+/// A file, or standard input for `-`.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = if is_stdin(path) {
         io::stdin().read_to_end(&mut bytes).map(drop)
@@ -24,7 +24,11 @@ pub fn read_text(path: &Path) -> Result<String> {
         fs::read(path).map(|content| bytes = content)
     };
     read.with_context(|| format!("cannot read {}", name(path)))?;
-    decode(&bytes, path)
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    decode(&read(path)?, path)
 }
 
 pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {

@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-use crate::link::Link;
-
 /// Shorter values turn up in ordinary words, and hiding those would spell the secret out.
 const SHORTEST_HIDDEN: usize = 6;
 
@@ -39,9 +37,10 @@ pub fn remember(value: &str) {
     }
 }
 
-/// Remembers the keys in a URL's query, in both of their spellings.
-pub fn remember_keys_in(link: &Link) {
-    for (_, value) in link.params().filter(|(name, _)| is_named_like_one(name)) {
+/// Remembers the keys in a URL's query or a form, in both of their spellings.
+pub fn remember_keys_in(query: &str) {
+    let pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+    for (_, value) in pairs.filter(|(name, _)| is_named_like_one(name)) {
         remember(value);
         remember(&percent_encoding::percent_decode_str(value).decode_utf8_lossy());
     }
@@ -51,7 +50,7 @@ pub fn remember_keys_in(link: &Link) {
 pub fn is_named_like_one(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name == "code"
-        || ["password", "passphrase", "secret", "token", "key", "sig", "signature", "connectionstring"]
+        || ["password", "passwd", "pwd", "passphrase", "secret", "token", "key", "sig", "signature", "connectionstring"]
             .iter()
             .any(|word| name.ends_with(word))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use crate::http::{Body, Part};
@@ -23,7 +23,10 @@ pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
     let text = match argument.strip_prefix('@').map(Path::new) {
         Some(path) if !as_json => return Ok(Body::new(vec![file(path)?])),
         Some(path) => {
-            let text = input::read_text(path)?;
+            let bytes = input::read(path)?;
+            let text = input::decode(&bytes, path).map_err(|error| {
+                anyhow!("{error}, or, if it is not JSON, name its type with -H 'Content-Type: TYPE'")
+            })?;
             // That is what a failed export or pipeline leaves behind.
             ensure!(!text.trim().is_empty(), "{} is empty; to send no body, leave -d out", input::name(path));
             text
@@ -39,21 +42,27 @@ pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
             argument.to_owned()
         }
     };
-    if as_json && text.len() <= SEARCHED_FOR_SECRETS {
-        remember_secrets(&serde_json::from_str(&text).unwrap_or_default(), false);
+    if text.len() <= SEARCHED_FOR_SECRETS {
+        if as_json { remember_json_secrets(&text) } else { secret::remember_keys_in(&text) }
     }
     Ok(Body::new(vec![Part::Bytes(text.into_bytes())]))
 }
 
-fn remember_secrets(value: &Value, under_secret_name: bool) {
-    match value {
-        Value::String(text) if under_secret_name => secret::remember(text),
-        Value::Array(items) => items.iter().for_each(|item| remember_secrets(item, under_secret_name)),
+/// Works on the text, since a body with comments does not parse.
+fn remember_json_secrets(text: &str) {
+    let string_at = |text: &str| {
+        let text = text.trim_start().strip_prefix(':')?.trim_start();
         // A deployment's parameters are {"adminPassword": {"value": …}}.
-        Value::Object(members) => members.iter().for_each(|(key, member)| {
-            remember_secrets(member, secret::is_named_like_one(key) || (under_secret_name && key == "value"))
-        }),
-        _ => {}
+        let wrapped = || text.strip_prefix('{')?.trim_start().strip_prefix("\"value\"")?.trim_start().strip_prefix(':');
+        serde_json::Deserializer::from_str(wrapped().unwrap_or(text)).into_iter::<String>().next()?.ok()
+    };
+    let mut at = 0;
+    for before_quote in text.split('"') {
+        at = text.len().min(at + before_quote.len() + 1);
+        if let Some(value) = secret::is_named_like_one(before_quote).then(|| string_at(&text[at..])).flatten() {
+            secret::remember(&value);
+            secret::remember(Value::from(value).to_string().trim_matches('"'));
+        }
     }
 }
 

@@ -11,6 +11,9 @@ use super::options::RULE;
 use crate::auth::is_for_first_request;
 use crate::platform::quote;
 
+/// What stands for a secret in a command that is shown.
+pub const HIDDEN: &str = "...";
+
 /// Each option that was given, once for each of its values.
 pub fn given<'a>(command: &'a Command, matches: &'a ArgMatches) -> impl Iterator<Item = (&'a Arg, Option<&'a OsStr>)> {
     let options = command.get_arguments().filter(|option| !option.is_positional() && was_given(matches, option));
@@ -40,15 +43,17 @@ pub fn for_resume(command: &Command, matches: &ArgMatches) -> String {
             ("header", Some(header)) => match HeaderName::try_from(header.split(':').next().unwrap_or_default().trim())
             {
                 Ok(name) if !is_for_first_request(&name) => {
-                    Some(format!("{}: ...", header[..header.find(':').unwrap_or(0)].trim()))
+                    Some(format!("{}: {HIDDEN}", header[..header.find(':').unwrap_or(0)].trim()))
                 }
                 _ => continue,
             },
             // With `KEY:` and no password, the name is the secret.
-            ("user", Some(user)) => {
-                Some(if user.ends_with(':') { "...:" } else { user.split(':').next().unwrap_or_default() }.to_owned())
-            }
-            ("token_command", Some(line)) if line.contains(char::is_whitespace) => Some("...".to_owned()),
+            ("user", Some(user)) => Some(if user.ends_with(':') {
+                format!("{HIDDEN}:")
+            } else {
+                user.split(':').next().unwrap_or_default().to_owned()
+            }),
+            ("token_command", Some(line)) if line.contains(char::is_whitespace) => Some(HIDDEN.to_owned()),
             (_, value) => value.map(str::to_owned),
         };
         words += &option

@@ -9,6 +9,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
 use super::commands;
+use super::echo::HIDDEN;
 use crate::exchange::Method;
 
 /// Suggests its words to completions, and leaves judging the value to [`method_and_url`].
@@ -84,6 +85,12 @@ pub fn check(command: &Command, matches: &ArgMatches) -> Result<()> {
         bail!(
             "-u takes a user's name as in curl, not a URL as in az rest; the URL follows the method, as in `lro-watch {name} GET URL`"
         );
+    }
+    let values = ["header", "user", "token_command"]
+        .into_iter()
+        .flat_map(|id| matches.get_many::<String>(id).into_iter().flatten());
+    if values.flat_map(|value| value.split(':')).any(|part| part.trim() == HIDDEN) {
+        bail!("a value is still {HIDDEN}; put the one that you first gave in its place");
     }
     if matches.contains_id("stray") {
         bail!(

@@ -26,10 +26,12 @@ fn folder_of(path: &Path) -> &Path {
 /// Locked before it gets its name, so there is no moment at which another run could take it.
 fn draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     // tempfile's own error would name a file that the user has never heard of.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".lro-watch-")
-        .tempfile_in(folder_of(path))
-        .map_err(|error| io::Error::from(error.kind()))?;
+    let mut draft = tempfile::Builder::new().prefix(".lro-watch-").tempfile_in(folder_of(path)).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+            kind => kind.into(),
+        }
+    })?;
     draft.as_file().try_lock()?;
     draft.as_file_mut().write_all(content)?;
     draft.as_file().sync_data()?;

@@ -37,6 +37,13 @@ pub struct Store {
     changed: bool,
 }
 
+/// The file that a run leaves behind.
+pub struct Kept {
+    pub path: PathBuf,
+    /// It holds something that `resume` can go on watching.
+    pub can_resume: bool,
+}
+
 /// A handle or journal that `resume` was given.
 pub struct Resumed {
     pub saved: Saved,
@@ -175,8 +182,12 @@ impl Store {
     }
 
     /// Removes the state file if the run has no more to learn, and otherwise makes sure that there
-    /// is one. Gives the file that remains.
-    pub fn close(mut self, plan: &Plan, outcomes: &[Outcome]) -> Result<Option<PathBuf>> {
+    /// is one.
+    pub fn close(mut self, plan: &Plan, outcomes: &[Outcome]) -> Result<Option<Kept>> {
+        let can_resume = outcomes
+            .iter()
+            .zip(&self.progress)
+            .any(|(outcome, progress)| !outcome.is_final() && progress.phase.can_resume());
         let is_done = |(outcome, progress): (&Outcome, &Progress)| match self.is_batch {
             true => *outcome == Outcome::Succeeded,
             false => outcome.is_final() || !progress.phase.has_started(),
@@ -190,14 +201,15 @@ impl Store {
         }
         if self.file.is_some() {
             self.flush(plan, true)?;
-            return Ok(self.file.map(|(_, path)| path));
+            return Ok(self.file.map(|(_, path)| Kept { path, can_resume }));
         }
         let is_unseen = |outcome: &Outcome| !outcome.is_final() && *outcome != Outcome::Accepted;
         let is_worth_keeping = |progress: &Progress| {
             if self.is_batch { progress.phase.has_started() } else { progress.phase.can_resume() }
         };
         if outcomes.iter().any(is_unseen) && self.progress.iter().any(is_worth_keeping) {
-            return self.save_in_state_folder(plan).context("cannot save a handle to go on from").map(Some);
+            let path = self.save_in_state_folder(plan).context("cannot save a handle to go on from")?;
+            return Ok(Some(Kept { path, can_resume }));
         }
         Ok(None)
     }

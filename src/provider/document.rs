@@ -10,6 +10,17 @@ pub fn provisioning_state(document: &Value) -> Option<&str> {
         .or_else(|| json::word(document, "provisioningState"))
 }
 
+/// Whether the body is an error and nothing else, which no status makes a result. iLO reports
+/// success in this shape too, so Redfish's messages are left to its own rules.
+pub fn is_bare_error(reply: &Reply) -> bool {
+    let error = json::get(reply.outline(), "error");
+    let is_alone = reply.outline().as_object().is_some_and(|body| body.len() == 1);
+    is_alone
+        && (error.is_object() || error.is_string())
+        && !json::is_blank(error)
+        && error["@Message.ExtendedInfo"].is_null()
+}
+
 /// The part of a failed operation's document that says why.
 pub fn reason(reply: &Reply) -> Value {
     let document = reply.document();

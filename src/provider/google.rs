@@ -35,6 +35,10 @@ fn operation_self_link(body: &Value) -> Option<&str> {
     word(body, "selfLink").filter(|link| link.contains("/operations/"))
 }
 
+fn has_only(body: &Value, keys: &[&str]) -> bool {
+    body.as_object().is_some_and(|members| members.keys().all(|key| keys.contains(&key.as_str())))
+}
+
 fn claims(reply: &Reply, _: Context) -> bool {
     let body = reply.outline();
     let named = word(body, "name").is_some_and(|name| {
@@ -43,12 +47,12 @@ fn claims(reply: &Reply, _: Context) -> bool {
             || name.starts_with("operations/")
             || name.contains("/operations/")
     });
-    operation_self_link(body).is_some() || (named && body["status"].is_null() && is_operation(body))
+    let nameless = body["done"].is_boolean() && has_only(body, &["done", "metadata", "error", "response"]);
+    operation_self_link(body).is_some() || nameless || (named && body["status"].is_null() && is_operation(body))
 }
 
 fn is_operation(body: &Value) -> bool {
-    let only_a_name =
-        body.as_object().is_some_and(|members| members.keys().all(|key| key == "name" || key == "metadata"));
+    let only_a_name = has_only(body, &["name", "metadata"]);
     let named = word(body, "name").is_some_and(|name| {
         // Storage Transfer's are `transferOperations/…`, and leave `done` out while it is false.
         let in_a_folder = name.contains("operations/") || name.contains("Operations/");

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::document::{provisioning_state, reason};
+use super::document::{is_bare_error, provisioning_state, reason};
 use super::step::{Context, Follow, Patience, Poll, Results, State, Status, Step, is_stored_refusal};
 use super::words::Meaning;
 use crate::exchange::{Method, Reply};
@@ -111,7 +111,7 @@ impl Location {
             _ => {}
         }
         let Some(state) = self.state(reply, context) else {
-            return self.succeeded(reply, context);
+            return if is_bare_error(reply) { Step::refused(reply) } else { self.succeeded(reply, context) };
         };
         let body = reply.outline();
         let certainly_a_state =
@@ -140,7 +140,10 @@ impl Location {
         let word = state.word;
         let problem =
             Problem::new(format!("the status URL keeps answering {word}, which may or may not mean finished"));
-        Step::Doubt(Patience::Full, problem.with_hint(format!("if it means success, add --success '{word}'")))
+        Step::Doubt(
+            Patience::Full,
+            problem.with_hint(format!("if it means success, add --success '{word}'; if failure, --failure")),
+        )
     }
 
     fn read_deleted_resource(&mut self, reply: &Reply, context: Context) -> Step {
@@ -216,9 +219,7 @@ impl Follow for Location {
                 self.checking_if_deleted = true;
                 Step::Aside
             }
-            _ if is_stored_refusal(reply, &self.link) => {
-                Step::Ended(Outcome::Failed, Problem::of_reply("the operation", reply))
-            }
+            _ if is_stored_refusal(reply, &self.link) => Step::refused(reply),
             _ => Step::Silent,
         }
     }

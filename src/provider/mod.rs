@@ -24,7 +24,8 @@ pub use self::rule::Rule;
 pub use self::step::{Context, Follow, Patience, Poll, Results, Status, Step};
 pub use self::template::Template;
 pub use self::words::Words;
-use crate::exchange::Reply;
+use crate::exchange::{Method, Reply};
+use crate::json;
 use crate::problem::Problem;
 
 /// In the order in which `auto` tries them. The last fits every reply.
@@ -142,6 +143,14 @@ pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
     let owner = owner(reply, context).filter(|_| !(chosen.claims)(reply, context));
     let provider = owner.unwrap_or(chosen);
     let mut start = settle(provider, (provider.open)(reply, context), reply, context);
+    let status = json::word(reply.outline(), "status").map(|word| context.state(word));
+    if let (None, Step::Succeeded(_), Method::Post, 200) =
+        (&start.tracker, &start.step, context.request.method, reply.status)
+        && let Some(status) = status.filter(|status| status.meaning == words::Meaning::Failed)
+    {
+        // An action that says so has failed, whoever's rules have no word for it.
+        start.step = status.bad_end(document::reason(reply));
+    }
     if let Some((named, owner)) = named.zip(owner) {
         // The tracker is kept, so that a handle can go on where this run may not.
         start.step = misfit(owner, &format!("not of {}", named.name));
@@ -156,10 +165,10 @@ pub fn read(tracker: &mut Tracker, reply: &Reply, context: Context) -> Step {
     if matches!((&step, &*tracker), (Step::Succeeded(_), Tracker::Azure(_) | Tracker::Location(_)))
         && let Some(owner) =
             [redfish::PROVIDER, google::PROVIDER].into_iter().find(|provider| (provider.claims)(reply, context))
-        && let Start { tracker: Some(theirs), step, .. } = settle(owner, (owner.open)(reply, context), reply, context)
+        && let Start { tracker: theirs, step, .. } = settle(owner, (owner.open)(reply, context), reply, context)
         && !matches!(step, Step::Succeeded(_))
     {
-        *tracker = theirs;
+        theirs.into_iter().for_each(|theirs| *tracker = theirs);
         return misfit(owner, "and does not say that it succeeded");
     }
     step

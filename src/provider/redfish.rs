@@ -9,7 +9,7 @@ use super::{Opening, Provider, Tracker};
 use crate::exchange::{Method, Reply};
 use crate::json::word;
 use crate::link::Link;
-use crate::outcome::Outcome;
+
 use crate::problem::Problem;
 
 pub const PROVIDER: Provider = Provider {
@@ -96,7 +96,7 @@ fn stored_answer(reply: &Reply) -> Step {
         let document = reply.document();
         let mut messages = document["error"]["@Message.ExtendedInfo"].as_array().into_iter().flatten();
         if messages.any(|message| message["MessageSeverity"] == "Critical" || message["Severity"] == "Critical") {
-            return Step::Ended(Outcome::Failed, Problem::of_reply("the operation", reply));
+            return Step::refused(reply);
         }
     }
     Step::at_once(reply)
@@ -159,9 +159,7 @@ impl Follow for Redfish {
                 Step::Moved(None)
             }
             _ if reply.is_sound() => stored_answer(reply),
-            _ if is_stored_refusal(reply, &self.link) => {
-                Step::Ended(Outcome::Failed, Problem::of_reply("the operation", reply))
-            }
+            _ if is_stored_refusal(reply, &self.link) => Step::refused(reply),
             _ => Step::Silent,
         }
     }

@@ -97,7 +97,12 @@ fn judge(expression: &Query, reply: &Reply, context: Context) -> Step {
             // A bare `false` or `3` says nothing without its name.
             let bare = serde_json::from_str::<Value>(&word).is_ok();
             let state = if bare { format!("{expression}: {word}") } else { word.clone() };
-            Step::Running(Status { state, unlisted, ..Status::default() })
+            let message = context
+                .state(&word)
+                .meaning
+                .is_final()
+                .then(|| "not among the words of --success, --failure or --canceled".to_owned());
+            Step::Running(Status { state, message, unlisted, percent: None })
         }
     }
 }

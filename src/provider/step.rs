@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Rules;
+use super::document::is_bare_error;
 use super::words::Meaning;
 use crate::exchange::{Method, Reply, Request};
 use crate::json;
@@ -80,6 +81,11 @@ impl Step {
         Self::Succeeded(Results { candidates: VecDeque::new(), fallback: reply.body.clone() })
     }
 
+    /// The operation's own answer is an error.
+    pub fn refused(reply: &Reply) -> Self {
+        Self::Ended(Outcome::Failed, Problem::of_reply("the operation", reply))
+    }
+
     pub fn nothing_to_poll(fact: &str, reply: &Reply) -> Self {
         let problem = Problem::new(format!("{fact} but named nothing to poll")).with_document(reply.document());
         Self::unknown(
@@ -93,6 +99,8 @@ impl Step {
             Self::unknown(Problem::of_reply("the service", reply))
         } else if reply.status == 202 {
             Self::nothing_to_poll("the service accepted the request (202)", reply)
+        } else if is_bare_error(reply) {
+            Self::refused(reply)
         } else {
             Self::succeeded_with(reply)
         }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::mem;
-use std::path::PathBuf;
+
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::summary::{self, Summary, seconds};
 use super::{Progress, Reporter, result, text};
+use crate::handle::Kept;
 use crate::outcome::Outcome;
 use crate::payload::Payload;
 use crate::plan::{Operation, Plan};
@@ -125,14 +126,13 @@ impl Reporter {
         self.screen.settle();
     }
 
-    /// `kept` is the state file or handle that remains.
-    pub fn close(&mut self, plan: &Plan, outcome: Outcome, kept: anyhow::Result<Option<PathBuf>>, now: Duration) {
+    pub fn close(&mut self, plan: &Plan, outcome: Outcome, kept: anyhow::Result<Option<Kept>>, now: Duration) {
         let kept = kept.unwrap_or_else(|error| {
             self.warn(&format!("{error:#}"));
             None
         });
-        let path = kept.map(|path| platform::quote(&path.to_string_lossy()));
-        let can_resume = self.board.ended.keys().any(|outcome| !outcome.is_final());
+        let can_resume = kept.as_ref().is_some_and(|kept| kept.can_resume);
+        let path = kept.map(|kept| platform::quote(&kept.path.to_string_lossy()));
         let resume =
             path.as_ref().filter(|_| can_resume).map(|path| format!("lro-watch resume {path}{}", plan.resume_options));
         let rerun =

@@ -45,7 +45,7 @@ impl Live {
 
     pub fn draw(&mut self, board: &Board, is_batch: bool, now: Duration) {
         let (height, width) = self.term.size();
-        let width = usize::from(width).max(20);
+        let width = usize::from(width).max(10);
         let fraction = match board.rows.values().next() {
             _ if is_batch => Some(board.done() as f64 / board.total as f64),
             Some(row) => row.status.percent.map(|percent| percent / 100.0),

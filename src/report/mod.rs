@@ -10,6 +10,7 @@ mod screen;
 mod summary;
 mod text;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -63,6 +64,17 @@ impl Reporter {
 
     pub fn open(&mut self, plan: &Plan) {
         (self.is_batch, self.board.total) = (plan.is_batch, plan.operations.len());
+        let mut first_lines = HashMap::new();
+        let repeated = plan.operations.iter().filter(|operation| !operation.request.method.is_idempotent()).find_map(
+            |operation| {
+                let first = first_lines.insert(
+                    (&operation.request.url, operation.request.method.name(), Arc::as_ptr(&operation.setup)),
+                    operation.line,
+                )?;
+                Some(format!("line {} repeats line {first}; each starts an operation of its own", operation.line))
+            },
+        );
+        repeated.into_iter().for_each(|warning| self.warn(&warning));
     }
 
     pub fn begin(&mut self, index: usize, operation: &Operation, resumed: bool, now: Duration) {
@@ -131,7 +143,7 @@ impl Reporter {
 
     pub fn call_left(&mut self, index: usize, operation: &Operation, call: &Call, flight: &Arc<Flight>) {
         // The reply may well quote them.
-        secret::remember_keys_in(&call.link);
+        secret::remember_keys_in(call.link.query().unwrap_or_default());
         let size = operation
             .setup
             .courier

@@ -15,6 +15,7 @@ fn credentials_go_only_to_trusted_origins() {
     );
     let ran = stage.run("LRO_WATCH_TOKEN=t0ken-1 azure POST $S/a -H 'X-Key: k' -v").exits(5).hides("t0ken-1");
     let ran = ran.says(&format!("--trust-origin {}", other.server.base_url())).says("-H 'X-Key: ...'");
+    stage.run(ran.resume_command()).exits(2).says("still ...");
     let resume = ran.resume_command().replace("...", "k");
     stage.run(&format!("LRO_WATCH_TOKEN=t0ken-1 {resume} --trust-origin {}", other.server.base_url())).exits(0);
 }
@@ -42,7 +43,7 @@ fn secrets_that_a_service_echoes_are_hidden() {
     stage.on("GET /op", [Reply(400, vec![], json!({ "message": message }).to_string().into())]);
     for progress in ["plain", "json"] {
         let line = format!(
-            r#"azure POST $S/a -v -u me:hunter22 -H 'X-Key: v4lue-77' -d '{{"adminPassword": {{"value": "b0dy-pass"}}}}' --progress {progress}"#
+            r#"azure POST $S/a -v -u me:hunter22 -H 'X-Key: v4lue-77' -d '{{/* 5" */ "adminPassword": {{"value": "b0dy-pass"}}}}' --progress {progress}"#
         );
         stage
             .run(&line)
@@ -66,7 +67,10 @@ fn a_failed_operation_that_quotes_its_status_url_gives_no_key_away() {
 fn a_batch_tries_a_wrong_password_once() {
     let stage = Stage::new();
     let post = stage.on("POST /a", [bare(401)]);
-    let ran = stage.pipe("1\n".repeat(30).as_bytes(), "ontap POST $S/a?n={} --each - -u admin:wrong").exits(4);
+    let ran = stage
+        .pipe("1\n".repeat(30).as_bytes(), "ontap POST $S/a?n={} --each - -u admin:wrong")
+        .exits(4)
+        .says("line 2 repeats line 1");
     assert_eq!(ran.outcomes(), ["rejected"; 30]);
     post.assert_calls(1);
 }

@@ -45,7 +45,7 @@ fn a_request_that_may_have_arrived_stays_unknown_until_the_user_decides() {
     let stage = Stage::new();
     let post = stage.on("POST /a", [bare(502), bare(204)]);
     stage.run(JOB).exits(5);
-    stage.run(JOB).exits(5).says("--resend");
+    stage.run(JOB).exits(5).says("--resend").hides("lro-watch resume");
     stage.run("resume op").exits(5);
     post.assert_calls(1);
     stage.run(&format!("{JOB} --resend")).exits(0);

@@ -57,3 +57,19 @@ fn a_location_that_turns_out_to_be_a_running_task_is_no_result() {
         .ends(Unknown)
         .says("redfish");
 }
+
+#[test]
+fn a_200_that_holds_only_bad_news_is_no_success_for_any_provider() {
+    for provider in PROVIDERS.map(|provider| provider.name) {
+        for body in [json!({"error": {"code": "Bad"}}), json!({"status": "Failed", "message": "Bad"})] {
+            watch(provider, "POST /a").replies([ok(body)]).run().ends(Failed).says("Bad");
+        }
+    }
+    let located = |body| {
+        watch("azure", "POST /a").replies([say(202).header("location", "/r")]).on("GET /r", [say(202), ok(body)]).run()
+    };
+    located(json!({"error": {"code": "Bad"}})).ends(Failed);
+    located(json!({"done": false})).ends(Unknown);
+    located(json!({"error": null})).ends(Succeeded);
+    located(json!({"title": "Buy milk", "done": false})).ends(Succeeded);
+}
