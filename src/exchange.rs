@@ -166,7 +166,7 @@ impl Reply {
 
     /// The whole body as a tree; `Null` if it is not JSON.
     pub fn document(&self) -> Value {
-        self.json_text().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| self.outline().clone())
+        self.json_text().map_or(Value::Null, json::tree)
     }
 
     /// Such as `404 Not Found`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -48,6 +49,26 @@ fn members(text: &str) -> BTreeMap<String, &RawValue> {
     serde_json::from_str(text).unwrap_or_default()
 }
 
+/// Valid JSON as a tree. A value that Rust cannot hold, such as half an emoji or 1e999, is kept as
+/// its text, and costs none of its neighbours.
+pub fn tree(text: &str) -> Value {
+    parse(text).unwrap_or_else(|_| match items(text) {
+        Some(items) => items.into_iter().map(tree).collect(),
+        None if text.trim_start().starts_with('{') => {
+            members(text).into_iter().map(|(key, raw)| (key, tree(raw.get()))).collect()
+        }
+        None => text.trim().trim_matches('"').into(),
+    })
+}
+
+/// Whether it is JSON, with top-level keys that can be read.
+pub fn is_valid(text: &str) -> bool {
+    match text.trim_start().starts_with('{') {
+        true => serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text).is_ok(),
+        false => serde_json::from_str::<IgnoredAny>(text).is_ok(),
+    }
+}
+
 /// The text of each item, if it is a list.
 pub fn items(text: &str) -> Option<Vec<&str>> {
     let items: Vec<&RawValue> = text.trim_start().starts_with('[').then(|| serde_json::from_str(text).ok())??;
@@ -68,7 +89,7 @@ pub fn outline(text: &str, levels: u8) -> Value {
         }
         Some(b'{') => Value::Object(Map::new()),
         Some(b'[') => Value::Array(Vec::new()),
-        _ => serde_json::from_str(text).unwrap_or(Value::Null),
+        _ => tree(text),
     }
 }
 
@@ -166,6 +187,7 @@ mod tests {
     #[test]
     fn an_odd_value_does_not_hide_its_neighbours() {
         let text = r#"{"Status":"Failed","big":1e999,"half":"\ud800","p":{"s":1,"deep":{"x":1}},"l":[1]}"#;
+        assert_eq!(tree(&format!("[{text}]"))[0]["half"], "\\ud800");
         let outline = outline(text, 2);
         assert_eq!(word(&outline, "status"), Some("Failed"));
         assert_eq!((&outline["p"], &outline["l"]), (&json!({"s": 1, "deep": {}}), &json!([])));

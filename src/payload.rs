@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::de::IgnoredAny;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::json;
@@ -53,7 +53,7 @@ impl Payload {
             return (None, None);
         }
         let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        let flaw = match str::from_utf8(content).is_ok_and(is_json) {
+        let flaw = match str::from_utf8(content).is_ok_and(json::is_valid) {
             true if json::depth(content) > MAX_DEPTH => Some(Flaw::TooDeep),
             true => {
                 bytes.drain(..bytes.len() - unmarked.len());
@@ -79,10 +79,6 @@ impl Payload {
     }
 }
 
-fn is_json(text: &str) -> bool {
-    serde_json::from_str::<IgnoredAny>(text).is_ok()
-}
-
 fn flaw_of_other(content: &[u8], media_type: &str) -> Option<Flaw> {
     let head = String::from_utf8_lossy(&content[..content.len().min(1024)]).to_ascii_lowercase();
     let untyped = matches!(media_type, "" | "text/plain");
@@ -92,8 +88,10 @@ fn flaw_of_other(content: &[u8], media_type: &str) -> Option<Flaw> {
         return Some(Flaw::Html);
     }
     // Untyped JSON lines are a result; an untyped object that breaks off is not.
-    let breaks_off =
-        || serde_json::Deserializer::from_slice(content).into_iter::<IgnoredAny>().any(|value| value.is_err());
+    let breaks_off = || {
+        !str::from_utf8(content)
+            .is_ok_and(|text| text.lines().filter(|line| !line.trim().is_empty()).all(json::is_valid))
+    };
     let meant_as_json = media_type.ends_with("/json")
         || media_type.ends_with("+json")
         || (untyped && (head.starts_with('{') || head.starts_with("[{")) && breaks_off());
@@ -102,7 +100,7 @@ fn flaw_of_other(content: &[u8], media_type: &str) -> Option<Flaw> {
 
 fn checked_json<'de, D: Deserializer<'de>>(source: D) -> Result<Arc<String>, D::Error> {
     let text = String::deserialize(source)?;
-    let sound = is_json(&text) && json::depth(text.as_bytes()) <= MAX_DEPTH + 1; // ONTAP's list of jobs adds a level
+    let sound = json::is_valid(&text) && json::depth(text.as_bytes()) <= MAX_DEPTH + 1; // ONTAP's list of jobs adds a level
     sound.then(|| Arc::new(text)).ok_or_else(|| serde::de::Error::custom("its result is not JSON"))
 }
 
@@ -133,6 +131,8 @@ mod tests {
         assert_eq!(flaw("Sign in", "text/html; charset=utf-8"), Some(Flaw::Html));
         assert_eq!(flaw("\n<!DOCTYPE html><p>", "application/json"), Some(Flaw::Html));
         assert_eq!(flaw("{\"status\":", ""), Some(Flaw::BrokenJson));
+        assert_eq!(Payload::read(b"{\"status\": \"\xe9chec\"}".into(), "text/plain").1, Some(Flaw::BrokenJson));
+        assert_eq!(flaw(r#"{"\ud800": 1, "status": "Failed"}"#, ""), Some(Flaw::BrokenJson));
         assert_eq!(flaw("OK", "application/hal+json"), Some(Flaw::BrokenJson));
     }
 

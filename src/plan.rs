@@ -38,5 +38,6 @@ pub struct Plan {
     pub is_batch: bool,
     pub parallel: usize,
     /// The options that `resume` needs again, less their secrets, as typed after the handle.
-    pub resume_options: String,
+    /// `None` if the lines of a batch have their own, for which no one command can stand.
+    pub resume_options: Option<String>,
 }

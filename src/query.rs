@@ -128,7 +128,10 @@ fn inspect(ast: &Ast, key_orders: &mut Vec<Vec<String>>) -> Result<(), String> {
             check_call(name, args.len())?;
             args.iter().collect()
         }
-        Ast::Slice { step: 0, .. } => return Err("a slice's step cannot be 0".into()),
+        // A larger step overflows in the library.
+        Ast::Slice { step, .. } if !(1..=1_000_000_000).contains(&step.unsigned_abs()) => {
+            return Err("a slice's step must be between 1 and a billion, either way".into());
+        }
         Ast::Identity { .. } | Ast::Field { .. } | Ast::Index { .. } | Ast::Literal { .. } | Ast::Slice { .. } => {
             Vec::new()
         }
@@ -245,6 +248,7 @@ mod tests {
     fn calls_that_cannot_work_are_refused_up_front() {
         assert!(Query::parse("a[?lenght(b) > `1`]").unwrap_err().contains("lenght"));
         assert!(Query::parse("join(a)").unwrap_err().contains("join"));
+        assert!(Query::parse("a[1::2147483647]").unwrap_err().contains("step"));
         assert!(Query::parse("join(',', a)").is_ok());
     }
 }

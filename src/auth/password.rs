@@ -30,7 +30,9 @@ pub struct Password {
 impl Password {
     pub fn new(user: &str, password: &Secret) -> Self {
         let encoded = Secret::new(BASE64_STANDARD.encode(format!("{user}:{}", password.expose())));
-        Self { user: user.to_owned(), encoded, origins: Mutex::default(), verdict: Condvar::new() }
+        // An API key is given as the name, with no password.
+        let user = if password.expose().is_empty() { format!("{:?}", Secret::new(user)) } else { user.to_owned() };
+        Self { user, encoded, origins: Mutex::default(), verdict: Condvar::new() }
     }
 
     pub fn user(&self) -> &str {

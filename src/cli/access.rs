@@ -204,7 +204,7 @@ fn password(user: &str, dry_run: bool) -> Result<Password> {
         (Some((name, password)), _) => (name, password.to_owned()),
         (None, _) if user.is_empty() => bail!("-u names no user; is a variable empty?"),
         (None, Some(password)) => (user, password.trim_end_matches(['\r', '\n']).to_owned()),
-        (None, None) if dry_run => (user, String::new()),
+        (None, None) if dry_run => (user, "?".to_owned()),
         (None, None) if io::stdin().is_terminal() || io::stderr().is_terminal() => (
             user,
             rpassword::prompt_password(format!("Password for {user}: "))

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use clap::{Arg, ArgMatches, Command};
 use ureq::http::HeaderName;
 
-use super::commands::{RESUME, offers, owner};
+use super::commands::{RESUME, offers};
 use super::mistakes::was_given;
 use super::options::RULE;
 use crate::auth::is_for_first_request;
@@ -29,15 +29,22 @@ pub fn word(option: &Arg, value: Option<&OsStr>) -> OsString {
     word
 }
 
-/// What `resume` must be told again, with `...` for each secret. The handle has the rules.
+/// Whether `resume` must be told this option again. The handle has the rules.
+pub fn is_needed_again(option: &Arg) -> bool {
+    let in_handle =
+        ["success", "failure", "canceled", "poll_timeout", "final_state_via"].contains(&option.get_id().as_str());
+    offers(RESUME, option) && !in_handle && option.get_help_heading() != Some(RULE) && option.get_id() != "timeout"
+}
+
+/// `-u`'s value without its secret. With `KEY:` and no password, the name is the secret.
+pub fn user_name(user: &str) -> String {
+    if user.ends_with(':') { format!("{HIDDEN}:") } else { user.split(':').next().unwrap_or_default().to_owned() }
+}
+
+/// The options for `resume`, with [`HIDDEN`] for each secret.
 pub fn for_resume(command: &Command, matches: &ArgMatches) -> String {
-    let in_handle = |option: &Arg| {
-        let is_rule = option.get_help_heading() == Some(RULE)
-            || (owner(option).is_some() && matches!(option.get_id().as_str(), "poll_timeout" | "final_state_via"));
-        is_rule || matches!(option.get_id().as_str(), "success" | "failure" | "canceled" | "timeout")
-    };
     let mut words = String::new();
-    for (option, value) in given(command, matches).filter(|(option, _)| offers(RESUME, option) && !in_handle(option)) {
+    for (option, value) in given(command, matches).filter(|(option, _)| is_needed_again(option)) {
         let value = value.map(OsStr::to_string_lossy);
         let value = match (option.get_id().as_str(), value.as_deref()) {
             ("header", Some(header)) => match HeaderName::try_from(header.split(':').next().unwrap_or_default().trim())
@@ -47,12 +54,7 @@ pub fn for_resume(command: &Command, matches: &ArgMatches) -> String {
                 }
                 _ => continue,
             },
-            // With `KEY:` and no password, the name is the secret.
-            ("user", Some(user)) => Some(if user.ends_with(':') {
-                format!("{HIDDEN}:")
-            } else {
-                user.split(':').next().unwrap_or_default().to_owned()
-            }),
+            ("user", Some(user)) => Some(user_name(user)),
             ("token_command", Some(line)) if line.contains(char::is_whitespace) => Some(HIDDEN.to_owned()),
             (_, value) => value.map(str::to_owned),
         };

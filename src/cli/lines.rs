@@ -59,6 +59,8 @@ pub struct Batch<'a> {
     command: &'a Command,
     matches: &'a ArgMatches,
     stdin_is_taken: bool,
+    /// Some line has credentials or the like that the batch command lacks.
+    pub lines_have_own_options: bool,
     /// Lines mostly differ only in their URL, and are then parsed once.
     last: Option<(Vec<String>, Rc<Options>)>,
     setups: HashMap<Vec<String>, Arc<Setup>>,
@@ -72,6 +74,7 @@ impl<'a> Batch<'a> {
             command,
             matches,
             stdin_is_taken: input::is_stdin(path),
+            lines_have_own_options: false,
             last: None,
             setups: HashMap::new(),
         }
@@ -137,6 +140,12 @@ impl<'a> Batch<'a> {
             !(self.stdin_is_taken && reads_stdin(&options)),
             "standard input holds the batch, so it cannot hold a body too"
         );
+        let needed = |command, matches| {
+            let given =
+                echo::given(command, matches).filter(|(option, _)| is_shared(option) && echo::is_needed_again(option));
+            given.map(|(option, value)| echo::word(option, value)).collect::<Vec<_>>()
+        };
+        self.lines_have_own_options |= needed(command, matches) != needed(self.command, self.matches);
         options.run.no_wait = self.matches.get_flag("no_wait");
         options.request.dry_run = self.matches.get_flag("dry_run");
         let (method, url) = super::method_and_url(command, matches)?;

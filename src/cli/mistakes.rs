@@ -33,6 +33,10 @@ pub fn looks_like_a_url(text: &str) -> bool {
     ["http://", "https://", "/", "{}"].iter().any(|start| text.starts_with(start))
 }
 
+fn is_plain_word(text: &str) -> bool {
+    text.len() <= 24 && text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte))
+}
+
 /// clap's error, or a better one, without the leading `error:`.
 pub fn explain(error: &clap::Error) -> anyhow::Error {
     let context = |kind| match error.get(kind) {
@@ -59,6 +63,13 @@ pub fn explain(error: &clap::Error) -> anyhow::Error {
         },
         (ErrorKind::InvalidSubcommand, _) if Method::parse(command).is_some() || looks_like_a_url(command) => {
             anyhow!("the provider comes first, as in `lro-watch azure PUT URL`; `lro-watch auto` picks one by itself")
+        }
+        (ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand, _)
+            if !is_plain_word(option) || !is_plain_word(command) =>
+        {
+            anyhow!(
+                "an argument is neither a command nor an option, and is not shown as it may hold a secret; check the quotes, and join a value that starts with - to its option, as in --body=VALUE"
+            )
         }
         _ => anyhow!("{}", error.render().to_string().trim_start_matches("error: ").trim_end()),
     }

@@ -31,9 +31,9 @@ use self::options::Options;
 use self::planner::Planner;
 use crate::exchange::Method;
 use crate::handle::{Resumed, Store};
-use crate::input;
 use crate::plan::{Operation, Plan, Setup};
 use crate::report::Progress;
+use crate::{input, platform};
 
 const PARALLEL: u32 = 50;
 
@@ -137,9 +137,9 @@ fn plan(parsed: &Parsed, planner: &mut Planner) -> Result<Task> {
         operations,
         is_batch,
         parallel: options.run.parallel.unwrap_or(PARALLEL) as usize,
-        resume_options: echo::for_resume(command, matches),
+        resume_options: Some(echo::for_resume(command, matches)),
     };
-    let plan = match command.get_name() {
+    let mut plan = match command.get_name() {
         RESUME => {
             let resumed = Resumed::open(file()?)?;
             let plan = plan_of(resumed_operations(&resumed, options, planner)?, resumed.saved.is_batch);
@@ -147,10 +147,16 @@ fn plan(parsed: &Parsed, planner: &mut Planner) -> Result<Task> {
         }
         BATCH => {
             let mut batch = lines::Batch::new(planner, command, matches, file()?);
-            plan_of(lines::operations(file()?, |number, line| batch.operation(number, line))?, true)
+            let plan = plan_of(lines::operations(file()?, |number, line| batch.operation(number, line))?, true);
+            Plan { resume_options: plan.resume_options.filter(|_| !batch.lines_have_own_options), ..plan }
         }
         _ => plan_of(own_operations(parsed, planner)?, options.run.each.is_some()),
     };
+    if let Some(user) = planner.url_user.as_deref().filter(|_| options.access.user.is_none()) {
+        let options = plan.resume_options.filter(|_| !plan.is_batch);
+        plan.resume_options =
+            options.map(|options| format!("{options} -u {}", platform::quote(&echo::user_name(user))));
+    }
     if options.request.dry_run {
         return Ok(Task::DryRun(plan));
     }

@@ -24,6 +24,8 @@ const RETRY_FOR: Duration = Duration::from_secs(600);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(150);
 
 pub struct Planner {
+    /// The user info of a URL, if any had one.
+    pub url_user: Option<String>,
     epoch: Instant,
     access: Access,
     /// By `-d`, and whether it is JSON.
@@ -43,6 +45,7 @@ fn duration_in(name: &str) -> Result<Option<Duration>> {
 impl Planner {
     pub fn new(epoch: Instant) -> Result<Self> {
         Ok(Self {
+            url_user: None,
             epoch,
             access: Access::new()?,
             bodies: HashMap::new(),
@@ -129,7 +132,8 @@ impl Planner {
         }
         let has_body = setup.courier.body.is_some();
         ensure!(!(has_body && method == Method::Head), "HEAD takes no body");
-        self.for_request(line, Request { method, url, has_body }, target::user_info(&text), options, setup)
+        let user_info = target::user_info(&text).inspect(|user| self.url_user = Some(user.clone()));
+        self.for_request(line, Request { method, url, has_body }, user_info, options, setup)
     }
 
     pub fn for_request(

@@ -289,11 +289,10 @@ impl<'a> Driver<'a> {
         let now = self.now();
         self.under_way -= 1;
         self.store.note_end(index, &active.watch, now);
-        let handle = (ending.outcome == Outcome::Accepted).then(|| {
-            // A run that is killed while it prints must still find its operation in the state file.
-            let _ = self.store.flush(self.plan, false);
-            self.store.handle(self.plan, index)
-        });
+        // A run that is killed while it prints must find this in the state file. A failure to write
+        // it is reported by the next flush.
+        let _ = self.store.flush(self.plan, false);
+        let handle = (ending.outcome == Outcome::Accepted).then(|| self.store.handle(self.plan, index));
         self.outcomes[index] =
             self.report.finish(index, &self.plan.operations[index], &active.watch, ending, handle, now);
         if self.plan.is_batch && self.outcomes[index] == Outcome::Succeeded {

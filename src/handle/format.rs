@@ -95,8 +95,10 @@ fn push_line(out: &mut Vec<u8>, value: &impl Serialize) {
     out.push(b'\n');
 }
 
-pub fn push_update(out: &mut Vec<u8>, index: usize, progress: &Progress) {
-    push_line(out, &Record::<Subject, _>::Update { index, progress });
+pub fn update(index: usize, progress: &Progress) -> Vec<u8> {
+    let mut line = Vec::new();
+    push_line(&mut line, &Record::<Subject, _>::Update { index, progress });
+    line
 }
 
 pub fn write<'a>(

@@ -10,7 +10,8 @@ use crate::watch::Phase;
 
 /// Where each operation of the plan stands. Operations are known by their request and not by their
 /// line, so a batch's failed lines can be mended, and its finished ones dropped, between runs.
-pub fn progress(saved: Saved, plan: &Plan, digests: &[Option<String>]) -> Result<Vec<Progress>> {
+/// Also gives the successes that this run does not list, since a later one may.
+pub fn progress(saved: Saved, plan: &Plan, digests: &[Option<String>]) -> Result<(Vec<Progress>, Vec<Entry>)> {
     if saved.is_batch != plan.is_batch {
         bail!("it belongs to {}", if saved.is_batch { "a batch" } else { "a single operation, not to a batch" });
     }
@@ -52,5 +53,6 @@ pub fn progress(saved: Saved, plan: &Plan, digests: &[Option<String>]) -> Result
     let taken = claims.into_iter().map(|claim| Some(entries[claim?].take()?.progress));
     // A single operation's file outlives its failure only if that was never reported.
     let goes_on = |progress: &Progress| !saved.is_batch || !matches!(progress.phase, Phase::Ended(_));
-    Ok(taken.map(|progress| progress.filter(goes_on).unwrap_or(Progress::UNSENT)).collect())
+    let progress = taken.map(|progress| progress.filter(goes_on).unwrap_or(Progress::UNSENT)).collect();
+    Ok((progress, entries.into_iter().flatten().filter(|entry| entry.progress.phase.has_started()).collect()))
 }

@@ -6,6 +6,7 @@ mod matching;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,13 +17,17 @@ use aws_lc_rs::digest::{SHA256, digest};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use self::file::OwnedFile;
-use self::format::Subject;
+use self::format::{Entry, Subject};
 pub use self::format::{Progress, Saved};
 use crate::outcome::Outcome;
 use crate::plan::Plan;
 use crate::provider::Results;
 use crate::watch::{Phase, Watch};
 use crate::{input, platform};
+
+/// A list of jobs grows with each that ends. Past this size it is written at most so many bytes a
+/// second, or its cost would be the square of its length. A resumed run polls some jobs again.
+const LARGE_TRACKER: usize = 32 << 10;
 
 pub struct Store {
     /// The file, and its name as the user gave it.
@@ -32,6 +37,10 @@ pub struct Store {
     /// One for each operation, or none until they are needed.
     digests: Vec<Option<String>>,
     progress: Vec<Progress>,
+    /// Successes of earlier runs that this one does not list.
+    unlisted: Vec<Entry>,
+    /// Until when an operation's mere steps go unrecorded.
+    resting: HashMap<usize, Duration>,
     /// A journal's lines that are yet to be appended.
     unwritten: Vec<u8>,
     changed: bool,
@@ -83,6 +92,8 @@ impl Store {
             salt: format!("{:032x}", fastrand::u128(..)),
             digests: Vec::new(),
             progress: vec![Progress::UNSENT; plan.operations.len()],
+            unlisted: Vec::new(),
+            resting: HashMap::new(),
             unwritten: Vec::new(),
             changed: false,
         }
@@ -98,7 +109,7 @@ impl Store {
             let saved = parse(&bytes, path)?;
             store.salt.clone_from(&saved.salt);
             store.take_digests(plan)?;
-            store.progress = matching::progress(saved, plan, &store.digests)?;
+            (store.progress, store.unlisted) = matching::progress(saved, plan, &store.digests)?;
             file.replace(&store.text(plan))?;
             Ok(file)
         };
@@ -133,7 +144,9 @@ impl Store {
 
     /// Notes a step of a watch that goes on. Only a file has any use for that.
     pub fn note(&mut self, index: usize, watch: &Watch, now: Duration) {
-        if self.file.is_some() && self.progress[index].phase != watch.phase {
+        let is_a_step = matches!((&self.progress[index].phase, &watch.phase), (Phase::Tracking(_), Phase::Tracking(_)));
+        let is_resting = is_a_step && self.resting.get(&index).is_some_and(|until| now < *until);
+        if self.file.is_some() && !is_resting && self.progress[index].phase != watch.phase {
             self.note_end(index, watch, now);
         }
     }
@@ -149,9 +162,11 @@ impl Store {
         };
         if self.file.is_some() && progress != self.progress[index] {
             self.changed = true;
-            if self.is_batch {
-                format::push_update(&mut self.unwritten, index, &progress);
+            let update = format::update(index, &progress);
+            if update.len() > LARGE_TRACKER {
+                self.resting.insert(index, now + Duration::from_secs((update.len() / LARGE_TRACKER) as u64));
             }
+            self.unwritten.extend(update.into_iter().filter(|_| self.is_batch));
         }
         self.progress[index] = progress;
     }
@@ -247,6 +262,8 @@ impl Store {
     }
 
     fn text(&self, plan: &Plan) -> Vec<u8> {
-        format::write(self.is_batch, &self.salt, true, (0..self.progress.len()).map(|index| self.entry(plan, index)))
+        let listed = (0..self.progress.len()).map(|index| self.entry(plan, index));
+        let unlisted = self.unlisted.iter().map(|entry| (entry.line, entry.subject.clone(), &entry.progress));
+        format::write(self.is_batch, &self.salt, true, listed.chain(unlisted))
     }
 }

@@ -42,7 +42,7 @@ fn has_only(body: &Value, keys: &[&str]) -> bool {
 fn claims(reply: &Reply, _: Context) -> bool {
     let body = reply.outline();
     let named = word(body, "name").is_some_and(|name| {
-        body["done"].is_boolean()
+        (body["done"].is_boolean() && reply.status != 201)
             || body["metadata"]["@type"].is_string()
             || name.starts_with("operations/")
             || name.contains("/operations/")

@@ -53,7 +53,7 @@ fn open(reply: &Reply, context: Context) -> Opening {
             Status::accepted(state, reply.outline()),
         );
     }
-    if method == Method::Get && (started || state.is_some_and(|state| state.meaning != Meaning::Unlisted)) {
+    if method == Method::Get && (started || state.is_some_and(|state| context.is_watchable(state))) {
         return Opening::Attach(Tracker::Location(attached));
     }
     Opening::Over(match state {

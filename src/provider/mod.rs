@@ -129,10 +129,6 @@ pub struct Start {
 
 /// Reads the reply to the user's request by the named provider's rules, or those that fit.
 pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
-    if reply.status == 303 {
-        let location = location::Location::new(context.request.url.clone(), false);
-        return settle(http::PROVIDER, Opening::Attach(Tracker::Location(location)), reply, context);
-    }
     if !context.rules.rule.is_empty() {
         return settle(http::PROVIDER, rule::open(reply, context), reply, context);
     }
@@ -140,9 +136,16 @@ pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
     let chosen = named
         .or_else(|| PROVIDERS.into_iter().find(|provider| (provider.fits)(reply, context)))
         .unwrap_or(http::PROVIDER);
-    let owner = owner(reply, context).filter(|_| !(chosen.claims)(reply, context));
-    let provider = owner.unwrap_or(chosen);
-    let mut start = settle(provider, (provider.open)(reply, context), reply, context);
+    let mut start = settle(chosen, (chosen.open)(reply, context), reply, context);
+    // `auto` keeps to its own choice as long as that has found something to follow.
+    let is_settled = (chosen.claims)(reply, context) || (named.is_none() && start.tracker.is_some());
+    if let Some(owner) = PROVIDERS.into_iter().find(|provider| !is_settled && (provider.claims)(reply, context)) {
+        start = settle(owner, (owner.open)(reply, context), reply, context);
+        if let Some(named) = named {
+            // The tracker is kept, so that a handle can go on where this run may not.
+            start.step = misfit(owner, &format!("not of {}", named.name));
+        }
+    }
     let status = json::word(reply.outline(), "status").map(|word| context.state(word));
     if let (None, Step::Succeeded(_), Method::Post, 200) =
         (&start.tracker, &start.step, context.request.method, reply.status)
@@ -151,10 +154,6 @@ pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
         // An action that says so has failed, whoever's rules have no word for it.
         start.step = status.bad_end(document::reason(reply));
     }
-    if let Some((named, owner)) = named.zip(owner) {
-        // The tracker is kept, so that a handle can go on where this run may not.
-        start.step = misfit(owner, &format!("not of {}", named.name));
-    }
     start
 }
 
@@ -162,7 +161,8 @@ pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
 /// provider's status document must not pass.
 pub fn read(tracker: &mut Tracker, reply: &Reply, context: Context) -> Step {
     let step = tracker.read(reply, context);
-    if matches!((&step, &*tracker), (Step::Succeeded(_), Tracker::Azure(_) | Tracker::Location(_)))
+    if matches!(step, Step::Succeeded(_))
+        && each_tracker!(&*tracker, tracker => tracker.takes_any_2xx())
         && let Some(owner) =
             [redfish::PROVIDER, google::PROVIDER].into_iter().find(|provider| (provider.claims)(reply, context))
         && let Start { tracker: theirs, step, .. } = settle(owner, (owner.open)(reply, context), reply, context)
@@ -172,10 +172,6 @@ pub fn read(tracker: &mut Tracker, reply: &Reply, context: Context) -> Step {
         return misfit(owner, "and does not say that it succeeded");
     }
     step
-}
-
-fn owner(reply: &Reply, context: Context) -> Option<Provider> {
-    PROVIDERS.into_iter().find(|provider| (provider.claims)(reply, context))
 }
 
 fn misfit(owner: Provider, remark: &str) -> Step {

@@ -11,7 +11,7 @@ use super::step::{Context, Follow, Poll, Results, State, Status, Step};
 use super::words::Meaning;
 use super::{Opening, Provider, Tracker};
 use crate::exchange::{Method, Reply};
-use crate::json::{member_text, scalar, word};
+use crate::json::{member_text, scalar, tree, word};
 use crate::link::{Link, encode};
 use crate::outcome::Outcome;
 use crate::payload::Payload;
@@ -37,6 +37,9 @@ pub struct Ontap {
     records: Vec<Payload>,
     /// Where the request must go again, for the records that it has not reached.
     next: Option<Link>,
+    /// Where it has gone so far, so that links which lead in a circle end the watch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sent_to: Vec<Link>,
     /// The reasons of the jobs that did not succeed.
     reasons: Vec<Value>,
     failed: bool,
@@ -54,10 +57,19 @@ struct Job {
     results: Option<Link>,
 }
 
-fn claims(reply: &Reply, _: Context) -> bool {
-    let job = &reply.outline()["job"];
-    let lists_jobs = || reply.outline()["jobs"].is_array() && word(&reply.document()["jobs"][0], "uuid").is_some();
-    word(job, "uuid").is_some() || scalar(&job["id"]).is_some() || lists_jobs() || is_job_record(reply)
+fn claims(reply: &Reply, context: Context) -> bool {
+    let (body, is_write) = (reply.outline(), !context.request.method.is_read());
+    let job = &body["job"];
+    // Other APIs have a `job.id` too, and name it in a Location that can be followed.
+    let is_deploys =
+        reply.header("location").is_none() || reply.url.path().contains("/api/") || !job["last_modified"].is_null();
+    let lists_jobs = || body["jobs"].is_array() && word(&reply.document()["jobs"][0], "uuid").is_some();
+    let has_more = is_write && body["num_records"].is_number() && body["_links"]["next"].is_object();
+    word(job, "uuid").is_some()
+        || (scalar(&job["id"]).is_some() && is_deploys)
+        || has_more
+        || lists_jobs()
+        || is_job_record(reply)
 }
 
 fn is_job_url(link: &Link) -> bool {
@@ -118,10 +130,14 @@ impl Ontap {
         }
         let next = body["_links"]["next"]["href"].as_str().filter(|_| may_continue);
         self.next = next.and_then(|href| reply.url.join(href));
-        if next.is_some() && self.next.as_ref().is_none_or(|next| *next == reply.url) {
+        self.sent_to.extend(next.map(|_| reply.url.clone()));
+        if next.is_some() && self.next.as_ref().is_none_or(|next| self.sent_to.contains(next)) {
             return Step::unknown(Problem::new("matching records remain, but the link to them leads nowhere"));
         }
         let state = word(&body["job"], "state").map(|word| context.state(word));
+        if let Some(state) = state.filter(|state| state.meaning.is_bad()) {
+            return state.bad_end(body["job"].clone());
+        }
         let within_return_timeout = reply.status != 202
             && listed.is_empty()
             && word(&body["job"], "uuid").is_some()
@@ -175,7 +191,7 @@ impl Ontap {
             self.records.push(Payload::from_json(text));
             return self.go_on();
         }
-        let record: Value = crate::json::parse(text).unwrap_or_default();
+        let record: Value = tree(text);
         let own_results = record["_links"]["results"]["href"].as_str().and_then(|href| reply.url.join(href));
         self.errors_at = job.and_then(|job| job.results).or(own_results);
         self.failed |= state.meaning == Meaning::Failed;

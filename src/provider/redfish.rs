@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::step::{Context, Follow, Poll, State, Status, Step, is_stored_refusal};
+use super::step::{Context, Follow, Patience, Poll, State, Status, Step, is_stored_refusal};
 use super::words::{Meaning, fold};
 use super::{Opening, Provider, Tracker};
 use crate::exchange::{Method, Reply};
@@ -158,6 +158,10 @@ impl Follow for Redfish {
                 self.link = task.clone();
                 Step::Moved(None)
             }
+            _ if reply.is_sound() && only_messages && !reply.outline()["Messages"].is_null() => Step::Doubt(
+                Patience::Full,
+                Problem::new("the monitor gives messages but no state").with_document(reply.document()),
+            ),
             _ if reply.is_sound() => stored_answer(reply),
             _ if is_stored_refusal(reply, &self.link) => Step::refused(reply),
             _ => Step::Silent,

@@ -23,6 +23,12 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Whether a GET that answers with this word is watching something. Whoever names a word for
+    /// success expects states.
+    pub fn is_watchable(&self, state: State) -> bool {
+        state.meaning != Meaning::Unlisted || !self.rules.words.success.is_empty()
+    }
+
     pub fn state<'w>(&self, word: &'w str) -> State<'w> {
         State { word, meaning: self.rules.words.meaning(word) }
     }
@@ -35,6 +41,11 @@ pub trait Follow {
 
     /// What the answer means. It is called for every status, since a body outranks its status.
     fn read(&mut self, reply: &Reply, context: Context) -> Step;
+
+    /// Whether it takes a 2xx for success without having recognised it.
+    fn takes_any_2xx(&self) -> bool {
+        false
+    }
 
     /// The polls have brought nothing for as long as they may.
     fn lost(&mut self, problem: Problem, _: Context) -> Step {

@@ -133,8 +133,11 @@ impl Reporter {
         });
         let can_resume = kept.as_ref().is_some_and(|kept| kept.can_resume);
         let path = kept.map(|kept| platform::quote(&kept.path.to_string_lossy()));
-        let resume =
-            path.as_ref().filter(|_| can_resume).map(|path| format!("lro-watch resume {path}{}", plan.resume_options));
+        let resume = path
+            .as_ref()
+            .zip(plan.resume_options.as_ref())
+            .filter(|_| can_resume)
+            .map(|(path, options)| format!("lro-watch resume {path}{options}"));
         let rerun =
             path.filter(|_| self.is_batch && outcome != Outcome::Accepted).map(|path| format!("--state-file {path}"));
         let untold = mem::take(&mut self.untold);

@@ -10,7 +10,7 @@ mod screen;
 mod summary;
 mod text;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,6 +43,7 @@ pub struct Reporter {
     last_said: Duration,
     next_frame: Duration,
     last_warning: Option<String>,
+    resumed_origins: HashSet<String>,
     /// The endings that the closing words have yet to tell, with their labels.
     untold: Vec<(Option<String>, Summary)>,
 }
@@ -58,6 +59,7 @@ impl Reporter {
             // An operation that is over at once shows no flicker.
             next_frame: FRAME,
             last_warning: None,
+            resumed_origins: HashSet::new(),
             untold: Vec::new(),
         }
     }
@@ -87,8 +89,17 @@ impl Reporter {
             index,
             Row { line: operation.line, name, began: now, status, setback: None, due: None, upload: None },
         );
-        if resumed && (!self.is_batch || self.verbose) {
+        if resumed && !self.is_batch {
             self.event(index, Event::Notice(format!("resuming {} {}", request.method, request.url)), now);
+        }
+        let origin = request.url.origin();
+        if resumed
+            && self.is_batch
+            && self.screen.progress != Progress::None
+            && self.resumed_origins.insert(origin.to_owned())
+        {
+            let notice = format!("resuming operations at {origin}");
+            self.tell(None, "notice", &notice, || json!({ "message": notice }), now);
         }
         if self.verbose {
             self.event(

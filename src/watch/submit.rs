@@ -96,8 +96,7 @@ impl Watch {
         let is_read = self.request.method.is_read();
         match reply.status {
             200..=299 => self.accepted(reply, exchange),
-            303 if is_read => self.accepted(reply, exchange),
-            301 | 302 | 307 | 308 if is_read || reply.status >= 307 => match self.follow_redirect(exchange.call, reply)
+            301..=303 | 307 | 308 if is_read || reply.status >= 307 => match self.follow_redirect(exchange.call, reply)
             {
                 Ok(true) => {
                     self.did_not_arrive();

@@ -59,6 +59,7 @@ fn a_second_run_finishes_a_mended_batch_and_repeats_nothing() {
     let run = |list: &str| stage.pipe(list.as_bytes(), "azure POST $S/{} --each - --state-file fleet");
     assert_eq!(run("done\nslow\ntypo\n").exits(5).outcomes(), ["succeeded", "unknown", "rejected"]);
     run("done\nmended\n").exits(2).says("/slow");
+    run("slow\nmissing\n").exits(4).says("resuming operations at http://127.0.0.1");
     assert_eq!(run("mended\nslow\ndone\n").exits(0).records()[2]["result"], json!({"n": 1}));
     assert!(!stage.path("fleet").exists());
     once.iter().for_each(httpmock::Mock::assert);
@@ -124,4 +125,18 @@ fn an_interrupt_reports_every_line() {
         Ran::from(child.wait_with_output().unwrap()).exits(130).says("--state-file").outcomes(),
         ["interrupted"; 5]
     );
+}
+
+#[test]
+fn no_resume_command_is_offered_that_would_change_a_lines_credential() {
+    let stage = Stage::new();
+    stage.on("POST /a", [accepted("/op")]);
+    stage.on("GET /op", [bare(403)]);
+    let run = |options: &str| {
+        stage.pipe(format!("azure POST {} {options}", stage.url("/a")).as_bytes(), "batch - -u all:pw").exits(5)
+    };
+    run("-d {}").says("lro-watch resume").says(" -u all\n");
+    run("-u bob:pw").says("--state-file").hides("lro-watch resume");
+    stage.run(&format!("azure POST http://bob:pw@{}/a", stage.server.address())).exits(5).says(" -u bob\n");
+    stage.run("azure POST $S/a -v -u live-k3y:").exits(5).hides("live-k3y");
 }

@@ -159,3 +159,14 @@ fn what_format_version_1_stored_still_resumes() {
     );
     resent.iter().for_each(httpmock::Mock::assert);
 }
+
+#[test]
+fn a_run_killed_while_it_prints_has_saved_its_result() {
+    let stage = Stage::new();
+    let post = stage.on("POST /a", [ok(json!("x".repeat(1 << 20)))]);
+    let mut child = stage.command(&format!("{JOB} -q")).stdout(Stdio::piped()).spawn().unwrap();
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(stage.run(JOB).exits(0).stdout.len(), (1 << 20) + 2);
+    post.assert();
+}

@@ -109,6 +109,8 @@ fn each_common_mistake_is_explained_and_nothing_is_sent() {
         ("azure PUT http://service.invalid/a --scope x --dry-run", "plain HTTP"),
         ("ontap PUT cluster/api/a?key=s3cret", "https://"),
         ("http PUT $S/a --poll '/tasks/{id?key=s3cret'", "--poll"),
+        ("azure PUT $S/a '--header Authorization: s3cret'", "check the quotes"),
+        ("azure PUT $S/a -d '-----BEGIN s3cret'", "--body=VALUE"),
         ("LRO_WATCH_TIMEOUT=soon azure PUT $S/a", "LRO_WATCH_TIMEOUT"),
     ] {
         stage.run(line).exits(2).prints("").says(explanation).hides("s3cret");

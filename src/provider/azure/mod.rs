@@ -152,7 +152,7 @@ fn choose(reply: &Reply, provisioning: Option<State>, status: Option<State>, con
         return Some((by_location(own.clone()), true));
     }
     let is_operation =
-        |state: State| state.meaning != Meaning::Unlisted || own.path().to_ascii_lowercase().contains("operation");
+        |state: State| context.is_watchable(state) || own.path().to_ascii_lowercase().contains("operation");
     if method == Method::Get && provisioning.is_none() && status.is_some_and(is_operation) {
         return Some((Via::Monitor(Monitor::new(own.clone())), true));
     }
@@ -188,6 +188,7 @@ impl Azure {
             _ if matches!(self.via, Via::Resource(_)) => Vec::new(),
             (_, Some(FinalStateVia::Location)) => after_monitor.into_iter().collect(),
             (_, Some(FinalStateVia::OriginalUri)) => vec![own],
+            _ if matches!(&self.via, Via::Location(location) if location.is_elsewhere()) => Vec::new(),
             (Method::Put | Method::Patch, None) => named.chain([own]).chain(after_monitor).collect(),
             (_, None) => named.chain(after_monitor).collect(),
         };
@@ -218,6 +219,9 @@ impl Azure {
 }
 
 impl Follow for Azure {
+    fn takes_any_2xx(&self) -> bool {
+        matches!(&self.via, Via::Location(location) if location.takes_any_2xx())
+    }
     fn poll(&self, context: Context) -> Poll {
         match &self.via {
             Via::Monitor(monitor) => monitor.poll(context),

@@ -101,3 +101,30 @@ fn a_result_template_that_matches_nothing_loses_only_the_result() {
 fn an_id_cannot_climb_out_of_its_place() {
     assert_eq!(ruled(ok(json!({"id": ".."})), by_phase(), []).run().ends(Unknown).calls.len(), 1);
 }
+
+#[test]
+fn whoever_names_a_word_for_success_is_watching_states() {
+    for provider in ["http", "azure"] {
+        let get =
+            watch(provider, "GET /build").replies([ok(json!({"status": "building"})), ok(json!({"status": "failed"}))]);
+        get.with(|terms| terms.rules.words.success = vec!["ready".into()]).run().ends(Failed);
+    }
+}
+
+#[test]
+fn a_get_that_is_redirected_is_still_read_by_its_rules() {
+    let moved = watch("ontap", "GET /api/cluster/jobs/1").replies([say(303).header("location", "/elsewhere")]);
+    moved.on("GET /elsewhere", [ok(json!({"state": "failure"}))]).run().ends(Failed);
+}
+
+#[test]
+fn the_target_of_a_303_is_the_result_whatever_it_looks_like() {
+    for provider in ["http", "azure"] {
+        let put = watch(provider, "PUT /jobs")
+            .replies([say(202).json(json!({"job": {"id": 7}})).header("location", "/jobs/7")]);
+        let put = put.on("GET /jobs/7", [say(303).header("location", "/todo")]);
+        put.on("GET /todo", [ok(json!({"name": "milk", "done": false}))])
+            .run()
+            .gives(json!({"name": "milk", "done": false}));
+    }
+}

@@ -99,3 +99,18 @@ fn an_objects_own_state_is_no_jobs() {
         .run()
         .ends(Succeeded);
 }
+
+#[test]
+fn next_links_are_detected_and_never_followed_in_a_circle() {
+    let page = |next| {
+        say(200).text(&format!(r#"{{"num_records": 1, "note": "\ud83d", "_links": {{"next": {{"href": "{next}"}}}}}}"#))
+    };
+    let run = watch("auto", "DELETE /api/a").replies([page("/api/b")]).on("DELETE /api/b", [page("/api/a")]).run();
+    assert_eq!(run.ends(Unknown).urls(), ["/api/a", "/api/b"]);
+}
+
+#[test]
+fn a_job_that_has_failed_already_is_not_accepted() {
+    let first = say(202).json(json!({"job": {"id": "1", "state": "failure", "message": "No room"}}));
+    watch("ontap", "POST /api/a").replies([first]).with(|terms| terms.waits = false).run().ends(Failed).says("No room");
+}

@@ -56,3 +56,9 @@ fn only_a_critical_message_under_200_is_a_failure() {
     patch("OK").ends(Succeeded);
     patch("Critical").ends(Failed);
 }
+
+#[test]
+fn messages_without_a_task_confirm_nothing() {
+    let scenario = watch("redfish", "POST /redfish/v1/update").replies([say(202).header("location", MONITOR)]);
+    scenario.on(&format!("GET {MONITOR}"), [ok(json!({"Messages": [{"Message": "Upgrading"}]}))]).run().ends(Unknown);
+}
