@@ -5,14 +5,11 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::thread;
-use std::time::Instant;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ureq::http::header::AUTHORIZATION;
 
-use super::DeadlinePassed;
 use super::options::{AccessOptions, AzureOptions, Options};
 use crate::auth::azure::{self, Auth, Scope, SignIn, Source};
 use crate::auth::{Clients, Courier, Credential, Password, Token, TokenSource, Tokens};
@@ -155,7 +152,7 @@ impl Access {
         Ok(source.map(|source| Key::Azure(source.for_url(url), scope)))
     }
 
-    pub fn subscription(&mut self, options: &AzureOptions, url: &Link, deadline: Option<Instant>) -> Result<String> {
+    pub fn subscription(&mut self, options: &AzureOptions, url: &Link) -> Result<String> {
         if let Some(id) = options
             .subscription
             .clone()
@@ -169,16 +166,7 @@ impl Access {
             || Scope::of_audience(options.cloud.unwrap_or_default().manager_audience()),
             |(_, scope)| scope,
         );
-        let (sender, answer) = mpsc::channel();
-        let asked = scope.clone();
-        thread::spawn(move || sender.send(azure::default_subscription(&asked)));
-        let answer = match deadline {
-            Some(deadline) => {
-                answer.recv_timeout(deadline.saturating_duration_since(Instant::now())).map_err(|_| DeadlinePassed)?
-            }
-            None => answer.recv()?,
-        };
-        let (id, token) = answer.map_err(|failure| {
+        let (id, token) = azure::default_subscription(&scope).map_err(|failure| {
             anyhow!(
                 "{{subscriptionId}} needs --subscription, AZURE_SUBSCRIPTION_ID or the Azure CLI: {}",
                 failure.reason

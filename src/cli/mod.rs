@@ -17,7 +17,8 @@ mod values;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -43,7 +44,7 @@ pub struct DeadlinePassed;
 
 impl fmt::Display for DeadlinePassed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("--timeout passed while az was asked for the subscription; nothing was sent")
+        f.write_str("--timeout passed while the input was being read; nothing was sent")
     }
 }
 
@@ -126,7 +127,15 @@ impl Arguments {
                 String::from_utf8(script)?.replace("lro__subcmd__watch", "lro__watch").into_bytes(),
             ));
         }
-        plan(&Parsed::new(&self.parser, &matches)?, &mut Planner::new(epoch)?)
+        let mut planner = Planner::new()?;
+        let deadline =
+            planner.deadline(matches.subcommand().and_then(|(_, matches)| matches.get_one("timeout").copied()));
+        let mut make_plan = move || plan(&Parsed::new(&self.parser, &matches)?, &mut planner);
+        let Some(deadline) = deadline else { return make_plan() };
+        // Standard input, a prompt or `az` may keep us waiting for ever.
+        let (sender, planned) = mpsc::channel();
+        thread::Builder::new().spawn(move || drop(sender.send(make_plan())))?;
+        planned.recv_timeout(deadline.saturating_sub(epoch.elapsed())).map_err(|_| DeadlinePassed)?
     }
 }
 

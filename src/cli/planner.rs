@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ureq::http::{HeaderMap, HeaderValue, header::CONTENT_TYPE};
@@ -26,7 +26,6 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(150);
 pub struct Planner {
     /// The user info of a URL, if any had one.
     pub url_user: Option<String>,
-    epoch: Instant,
     access: Access,
     /// By `-d`, and whether it is JSON.
     bodies: HashMap<(String, bool), Arc<Body>>,
@@ -43,16 +42,19 @@ fn duration_in(name: &str) -> Result<Option<Duration>> {
 }
 
 impl Planner {
-    pub fn new(epoch: Instant) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         Ok(Self {
             url_user: None,
-            epoch,
             access: Access::new()?,
             bodies: HashMap::new(),
             forms: HashMap::new(),
             default_timeout: duration_in("LRO_WATCH_TIMEOUT")?,
             default_retry_for: duration_in("LRO_WATCH_RETRY_FOR")?.unwrap_or(RETRY_FOR),
         })
+    }
+
+    pub fn deadline(&self, timeout: Option<Duration>) -> Option<Duration> {
+        timeout.or(self.default_timeout).filter(|timeout| !timeout.is_zero())
     }
 
     /// `saved` are the rules of the handle that is being resumed.
@@ -64,7 +66,7 @@ impl Planner {
             provider: provider.to_owned(),
             rules: rules(options, saved)?,
             trusted_origins: options.access.trust_origin.clone(),
-            deadline: waiting.timeout.or(self.default_timeout).filter(|timeout| !timeout.is_zero()),
+            deadline: self.deadline(waiting.timeout),
             interval: waiting.interval,
             retry_for: waiting.retry_for.unwrap_or(self.default_retry_for),
             resend: waiting.resend,
@@ -119,11 +121,8 @@ impl Planner {
         let azure = Some(&options.azure).filter(|_| signs_in_to_azure(&setup.terms.provider));
         let mut text = target::absolute(url, azure);
         if let Some(azure) = azure.filter(|_| text.contains(target::SUBSCRIPTION)) {
-            let deadline = setup.terms.deadline.map(|deadline| self.epoch + deadline);
-            text = text.replace(
-                target::SUBSCRIPTION,
-                &encode(&self.access.subscription(azure, &target::parse(&text)?, deadline)?),
-            );
+            text =
+                text.replace(target::SUBSCRIPTION, &encode(&self.access.subscription(azure, &target::parse(&text)?)?));
         }
         let mut url: Link = target::parse(&text)?;
         target::check(&text, &url)?;

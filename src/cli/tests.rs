@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use proptest::prelude::*;
 
 use super::*;
@@ -12,7 +10,7 @@ fn batch(options: &[&str], lines: &[&str]) -> Result<Vec<Operation>> {
         Arguments::parse(["lro-watch", "batch", "-", "--dry-run"].iter().chain(options).map(OsString::from));
     let matches = arguments.matches?;
     let parsed = Parsed::new(&arguments.parser, &matches)?;
-    let mut planner = Planner::new(Instant::now())?;
+    let mut planner = Planner::new()?;
     let mut batch = lines::Batch::new(&mut planner, parsed.command, parsed.matches, "-".as_ref());
     lines.iter().map(|line| batch.operation(1, line)).collect()
 }

@@ -127,3 +127,27 @@ fn a_refusal_for_want_of_a_version_names_the_flag() {
     );
     stage.run("azure PUT $S/a").exits(4).says("--api-version");
 }
+
+#[test]
+fn the_deadline_holds_while_a_body_is_awaited() {
+    let mut child = Stage::new()
+        .command("azure PUT $S/a -d @- --timeout 0.2 -q")
+        .current_dir(".")
+        .stdin(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    let _still_open = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(124));
+}
+
+#[test]
+fn a_delete_can_have_a_body_and_a_head_cannot() {
+    let stage = Stage::new();
+    for method in ["DELETE", "PATCH"] {
+        stage.when(&format!("{method} /a"), |when| when.body("[1]"), [ok(json!(method))]);
+        stage.run(&format!("http {method} $S/a -d [1] -o tsv")).exits(0).prints(&format!("{method}\n"));
+    }
+    stage.on("HEAD /a", [bare(204)]);
+    stage.run("azure HEAD $S/a").exits(0);
+    stage.run("azure HEAD $S/a -d [1]").exits(2);
+}
