@@ -66,6 +66,14 @@ impl Follow for Tracker {
         each_tracker!(self, tracker => tracker.read(reply, context))
     }
 
+    fn read_continuation(&mut self, reply: &Reply, context: Context) -> Step {
+        each_tracker!(self, tracker => tracker.read_continuation(reply, context))
+    }
+
+    fn takes_any_2xx(&self) -> bool {
+        each_tracker!(self, tracker => tracker.takes_any_2xx())
+    }
+
     fn lost(&mut self, problem: Problem, context: Context) -> Step {
         each_tracker!(self, tracker => tracker.lost(problem, context))
     }
@@ -162,7 +170,7 @@ pub fn start(name: &str, reply: &Reply, context: Context) -> Start {
 pub fn read(tracker: &mut Tracker, reply: &Reply, context: Context) -> Step {
     let step = tracker.read(reply, context);
     if matches!(step, Step::Succeeded(_))
-        && each_tracker!(&*tracker, tracker => tracker.takes_any_2xx())
+        && tracker.takes_any_2xx()
         && let Some(owner) =
             [redfish::PROVIDER, google::PROVIDER].into_iter().find(|provider| (provider.claims)(reply, context))
         && let Start { tracker: theirs, step, .. } = settle(owner, (owner.open)(reply, context), reply, context)

@@ -159,6 +159,8 @@ impl Ontap {
             self.bad_end()
         } else if self.next.is_some() {
             Step::Continue
+        } else if self.records.is_empty() {
+            Step::unknown(Problem::new("there is no job to follow"))
         } else {
             let texts: Vec<_> = self.records.iter().filter_map(Payload::json).collect();
             let result = if let [only] = &self.records[..] {
@@ -234,7 +236,7 @@ impl Follow for Ontap {
             return self.add_errors(&reply.document()["errors"]);
         }
         let Some(job) = self.jobs.front_mut() else {
-            return self.take_on(reply, context);
+            return self.go_on();
         };
         let enveloped = Some(&reply.outline()["record"]).filter(|record| record.is_object());
         let record = enveloped.unwrap_or(reply.outline());
@@ -256,6 +258,10 @@ impl Follow for Ontap {
         job.stamp = enveloped.and_then(|record| scalar(&record["last_modified"])).or(job.stamp.take());
         self.finished_reply = None;
         Step::Running(Status::new(Some(state), record))
+    }
+
+    fn read_continuation(&mut self, reply: &Reply, context: Context) -> Step {
+        self.take_on(reply, context)
     }
 
     fn lost(&mut self, problem: Problem, _: Context) -> Step {

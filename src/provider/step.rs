@@ -42,6 +42,11 @@ pub trait Follow {
     /// What the answer means. It is called for every status, since a body outranks its status.
     fn read(&mut self, reply: &Reply, context: Context) -> Step;
 
+    /// What the 2xx to a request that [`Step::Continue`] asked for means.
+    fn read_continuation(&mut self, reply: &Reply, context: Context) -> Step {
+        self.read(reply, context)
+    }
+
     /// Whether it takes a 2xx for success without having recognised it.
     fn takes_any_2xx(&self) -> bool {
         false

@@ -162,7 +162,7 @@ impl Watch {
         let context = Context { request: &self.request, rules: &self.terms.rules };
         let (tracker, step) = match mem::replace(&mut self.phase, Phase::Untraceable) {
             Phase::Submitting { continues: Some(mut tracker), .. } => {
-                let step = tracker.read(reply, context);
+                let step = tracker.read_continuation(reply, context);
                 (Some(tracker).filter(|_| !matches!(step, Step::Ended(..))), step)
             }
             _ => {

@@ -73,3 +73,18 @@ fn a_200_that_holds_only_bad_news_is_no_success_for_any_provider() {
     located(json!({"error": null})).ends(Succeeded);
     located(json!({"title": "Buy milk", "done": false})).ends(Succeeded);
 }
+
+#[test]
+fn the_handle_of_a_wrong_provider_keeps_ontaps_bad_news_and_remaining_work() {
+    let resumed = |scenario: fn() -> Scenario| scenario().from(scenario().run().ends(Unknown).phase).run();
+    resumed(|| watch("azure", "GET /api/cluster/jobs/1").replies([ok(json!({"uuid": "1", "state": "failure"}))]))
+        .ends(Failed);
+    let paged = || {
+        let first = ok(json!({"num_records": 1, "_links": {"next": {"href": "/api/rest"}}}));
+        watch("azure", "DELETE /api/a")
+            .replies([first])
+            .on("GET /api/rest", [ok(json!({}))])
+            .on("DELETE /api/rest", [say(409)])
+    };
+    resumed(paged).ends(Unknown).says("409");
+}
