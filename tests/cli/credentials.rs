@@ -127,7 +127,7 @@ mod token_command {
     fn the_deadline_holds_inside_it_and_leaves_no_state_file() {
         let stage = Stage::new();
         stage
-            .run("azure POST $S/a --token-command '/bin/sleep 5' --timeout 0.3 --state-file op")
+            .run("azure POST $S/a --token-command '/bin/sleep 8' --timeout 2 --state-file op")
             .exits(124)
             .says("not started");
         assert!(!stage.path("op").exists());

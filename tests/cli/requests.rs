@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use serde_json::json;
 
 use crate::stage::*;
@@ -133,7 +135,8 @@ fn the_deadline_holds_while_a_body_is_awaited() {
     let mut child = Stage::new()
         .command("azure PUT $S/a -d @- --timeout 0.2 -q")
         .current_dir(".")
-        .stdin(std::process::Stdio::piped())
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
         .spawn()
         .unwrap();
     let _still_open = child.stdin.take();
