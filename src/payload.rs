@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::json;
@@ -52,14 +51,14 @@ impl Payload {
         if content.is_empty() {
             return (None, None);
         }
-        let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+
         let flaw = match str::from_utf8(content).is_ok_and(json::is_valid) {
             true if json::depth(content) > MAX_DEPTH => Some(Flaw::TooDeep),
             true => {
                 bytes.drain(..bytes.len() - unmarked.len());
                 return (String::from_utf8(bytes).ok().map(Self::from_json), None);
             }
-            false => flaw_of_other(content, &media_type),
+            false => flaw_of_other(content, &media_type(content_type)),
         };
         (Some(Self::Bytes(Arc::new(bytes))), flaw)
     }
@@ -79,6 +78,15 @@ impl Payload {
     }
 }
 
+/// A `Content-Type` in lower case, without its parameters.
+pub fn media_type(content_type: &str) -> String {
+    content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+pub fn is_json_type(media_type: &str) -> bool {
+    media_type.ends_with("/json") || media_type.ends_with("+json")
+}
+
 fn flaw_of_other(content: &[u8], media_type: &str) -> Option<Flaw> {
     let head = String::from_utf8_lossy(&content[..content.len().min(1024)]).to_ascii_lowercase();
     let untyped = matches!(media_type, "" | "text/plain");
@@ -92,9 +100,8 @@ fn flaw_of_other(content: &[u8], media_type: &str) -> Option<Flaw> {
         !str::from_utf8(content)
             .is_ok_and(|text| text.lines().filter(|line| !line.trim().is_empty()).all(json::is_valid))
     };
-    let meant_as_json = media_type.ends_with("/json")
-        || media_type.ends_with("+json")
-        || (untyped && (head.starts_with('{') || head.starts_with("[{")) && breaks_off());
+    let meant_as_json =
+        is_json_type(media_type) || (untyped && (head.starts_with('{') || head.starts_with("[{")) && breaks_off());
     meant_as_json.then(|| if json::depth(content) > MAX_DEPTH { Flaw::TooDeep } else { Flaw::BrokenJson })
 }
 

@@ -14,11 +14,6 @@ use crate::{input, secret};
 /// Larger bodies are not searched for passwords that a service might echo.
 const SEARCHED_FOR_SECRETS: usize = 1 << 20;
 
-pub fn is_json(content_type: &str) -> bool {
-    let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-    media_type.ends_with("/json") || media_type.ends_with("+json")
-}
-
 pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
     let text = match argument.strip_prefix('@').map(Path::new) {
         Some(path) if !as_json => return Ok(Body::new(vec![file(path)?])),

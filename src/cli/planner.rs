@@ -14,6 +14,7 @@ use crate::auth::Courier;
 use crate::exchange::{Method, Request};
 use crate::http::Body;
 use crate::link::{Link, encode};
+use crate::payload::{is_json_type, media_type};
 use crate::plan::{Format, Operation, Setup};
 use crate::platform::variable;
 use crate::provider::{Rule, Rules, Template, Words};
@@ -90,7 +91,7 @@ impl Planner {
         let given_type = headers.get(CONTENT_TYPE).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
         let (body, content_type) = if let Some(argument) = &options.body {
             let content_type = given_type.unwrap_or_else(|| "application/json".into());
-            let as_json = body::is_json(&content_type) && !headers.contains_key("content-encoding");
+            let as_json = is_json_type(&media_type(&content_type)) && !headers.contains_key("content-encoding");
             let make = |_: &_| body::from_argument(argument, as_json).map(Arc::new);
             (cached(&mut self.bodies, (argument.clone(), as_json), make)?, content_type)
         } else if !options.form.is_empty() {

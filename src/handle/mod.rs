@@ -162,11 +162,14 @@ impl Store {
         };
         if self.file.is_some() && progress != self.progress[index] {
             self.changed = true;
-            let update = format::update(index, &progress);
+            let has_tracker = matches!(progress.phase, Phase::Tracking(_) | Phase::Submitting { .. });
+            let update = if self.is_batch || has_tracker { format::update(index, &progress) } else { Vec::new() };
             if update.len() > LARGE_TRACKER {
                 self.resting.insert(index, now + Duration::from_secs((update.len() / LARGE_TRACKER) as u64));
             }
-            self.unwritten.extend(update.into_iter().filter(|_| self.is_batch));
+            if self.is_batch {
+                self.unwritten.extend_from_slice(&update);
+            }
         }
         self.progress[index] = progress;
     }

@@ -186,6 +186,7 @@ impl Follow for Location {
     fn takes_any_2xx(&self) -> bool {
         self.see_other.is_none()
     }
+
     fn poll(&self, context: Context) -> Poll {
         Poll::get(if self.checking_if_deleted {
             &context.request.url

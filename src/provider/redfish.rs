@@ -9,7 +9,6 @@ use super::{Opening, Provider, Tracker};
 use crate::exchange::{Method, Reply};
 use crate::json::word;
 use crate::link::Link;
-
 use crate::problem::Problem;
 
 pub const PROVIDER: Provider = Provider {

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal};
 use std::mem;
-
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

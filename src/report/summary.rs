@@ -66,7 +66,7 @@ pub fn wrap(text: &str, first: &str, rest: &str, width: Width) -> String {
 }
 
 /// A line such as `hint: …` under a heading.
-pub fn remark(label: &str, text: &str, width: Width) -> String {
+fn remark(label: &str, text: &str, width: Width) -> String {
     let label =
         if width.is_some() { style(format!("{label}:")).dim().for_stderr().to_string() } else { format!("{label}:") };
     wrap(text, &format!("  {label} "), "    ", width)

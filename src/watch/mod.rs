@@ -17,7 +17,6 @@ mod fetch;
 mod promises;
 mod retry;
 mod saved;
-
 mod submit;
 #[cfg(test)]
 mod tests;

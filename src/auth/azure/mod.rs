@@ -132,11 +132,11 @@ fn application(cloud: Cloud) -> Result<Option<Source>> {
     };
 
     let authority = variable("AZURE_AUTHORITY_HOST").unwrap_or_else(|| cloud.authority().to_owned());
-    let named =
-        Cloud::ALL.into_iter().find(|cloud| cloud.authority().ends_with(authority.trim().trim_end_matches('/')));
+    let authority = authority.trim().trim_end_matches('/');
+    let named = Cloud::ALL.into_iter().find(|cloud| cloud.authority().ends_with(authority));
     let Some(proof) = proof(named.unwrap_or_default())? else { return Ok(None) };
     let scheme = if authority.contains("://") { "" } else { "https://" };
-    let url = format!("{scheme}{}/{}/oauth2/v2.0/token", authority.trim().trim_end_matches('/'), encode(tenant.trim()));
+    let url = format!("{scheme}{authority}/{}/oauth2/v2.0/token", encode(tenant.trim()));
     let token_url = Link::parse(&url).or_else(|reason| bail!("AZURE_AUTHORITY_HOST cannot be used: {reason}"))?;
     Ok(Some(Source::Application {
         token_url: encrypted(token_url, "AZURE_AUTHORITY_HOST")?,

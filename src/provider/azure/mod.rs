@@ -222,6 +222,7 @@ impl Follow for Azure {
     fn takes_any_2xx(&self) -> bool {
         matches!(&self.via, Via::Location(location) if location.takes_any_2xx())
     }
+
     fn poll(&self, context: Context) -> Poll {
         match &self.via {
             Via::Monitor(monitor) => monitor.poll(context),
