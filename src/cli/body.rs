@@ -45,19 +45,30 @@ pub fn from_argument(argument: &str, as_json: bool) -> Result<Body> {
 
 /// Works on the text, since a body with comments does not parse.
 fn remember_json_secrets(text: &str) {
-    let string_at = |text: &str| {
+    let value_at = |text: &str| {
         let text = text.trim_start().strip_prefix(':')?.trim_start();
         // A deployment's parameters are {"adminPassword": {"value": …}}.
         let wrapped = || text.strip_prefix('{')?.trim_start().strip_prefix("\"value\"")?.trim_start().strip_prefix(':');
-        serde_json::Deserializer::from_str(wrapped().unwrap_or(text)).into_iter::<String>().next()?.ok()
+        serde_json::Deserializer::from_str(wrapped().unwrap_or(text)).into_iter::<Value>().next()?.ok()
     };
     let mut at = 0;
     for before_quote in text.split('"') {
         at = text.len().min(at + before_quote.len() + 1);
-        if let Some(value) = secret::is_named_like_one(before_quote).then(|| string_at(&text[at..])).flatten() {
-            secret::remember(&value);
-            secret::remember(Value::from(value).to_string().trim_matches('"'));
+        if let Some(value) = secret::is_named_like_one(before_quote).then(|| value_at(&text[at..])).flatten() {
+            remember_strings(&value);
         }
+    }
+}
+
+fn remember_strings(value: &Value) {
+    match value {
+        Value::String(text) => {
+            secret::remember(text);
+            secret::remember(value.to_string().trim_matches('"'));
+        }
+        Value::Array(items) => items.iter().for_each(remember_strings),
+        Value::Object(members) => members.get("value").into_iter().for_each(remember_strings),
+        _ => {}
     }
 }
 

@@ -133,3 +133,12 @@ mod token_command {
         assert!(!stage.path("op").exists());
     }
 }
+
+#[test]
+fn a_bodys_secret_is_hidden_in_each_shape_that_it_takes() {
+    let stage = Stage::new();
+    stage.on("PUT /a", [Reply(400, vec![], json!({"message": "Bad b0dy-pass"}).to_string().into())]);
+    for body in [r#"{"password": {"type": "secureString", "value": "b0dy-pass"}}"#, r#"{"sshKey": ["b0dy-pass"]}"#] {
+        stage.run(&format!("azure PUT $S/a -d '{body}'")).exits(4).says("Bad ***");
+    }
+}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::exchange::{Method, Reply};
 use crate::problem::Problem;
-use crate::provider::document::{provisioning_state, reason};
+use crate::provider::document::{is_bare_error, provisioning_state, reason};
 use crate::provider::location::is_gone;
 use crate::provider::step::{Context, Follow, Patience, Poll, Results, State, Status, Step};
 use crate::provider::words::Meaning;
@@ -63,6 +63,7 @@ impl Follow for Resource {
                 Step::Running(Status::new(Some(state), reply.outline()))
             }
             _ if reply.status == 202 => Step::Running(Status::new(None, reply.outline())),
+            _ if is_bare_error(reply) => Step::Doubt(Patience::Full, Problem::of_reply("the resource", reply)),
             _ if self.awaits_change => Step::Doubt(
                 Patience::Brief,
                 Problem::new("the service accepted the request (202), but the resource was never seen to change"),

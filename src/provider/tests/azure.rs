@@ -148,3 +148,9 @@ fn a_get_of_a_finished_orchestration_gives_its_outcome() {
     let failed = ok(json!({"runtimeStatus": "Failed", "output": "Step two broke."}));
     watch("azure", "GET /runtime/instances/1").replies([failed]).run().ends(Failed).says("Step two");
 }
+
+#[test]
+fn an_error_in_place_of_the_resource_is_no_success() {
+    let error = ok(json!({"error": {"code": "Oops"}}));
+    request("PUT", resource("Creating")).on(&format!("GET {THING}"), [error]).run().ends(Unknown).says("Oops");
+}
