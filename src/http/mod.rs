@@ -23,7 +23,7 @@ pub use self::client::Client;
 pub use self::open_files::has_room;
 pub use self::outgoing::Outgoing;
 pub use self::proxy::Proxies;
-pub use self::tls::{Fingerprint, Tls, Verify, read_certificates};
+pub use self::tls::{Fingerprint, Tls, Verify, read_certificates, signing_key};
 pub use self::transfer::Transfer;
 
 /// The limit on a result, after decompression.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use rcgen::{PKCS_ECDSA_P384_SHA384, PKCS_ECDSA_P521_SHA512, PKCS_ED25519, PKCS_RSA_SHA256};
 use rustls::ServerConfig;
+use rustls::crypto::aws_lc_rs::kx_group::{SECP256R1, SECP384R1, X25519, X25519MLKEM768};
 use rustls::version::{TLS12, TLS13};
 
 use crate::stage::*;
@@ -78,6 +80,41 @@ fn a_client_certificate_goes_to_trusted_origins_only() {
         stage
             .run(&format!("{post} --trust-origin {origin}"))
             .exits(0);
+    }
+}
+
+#[test]
+fn servers_and_clients_may_have_any_usual_kind_of_key() {
+    for algorithm in [
+        &PKCS_RSA_SHA256,
+        &PKCS_ECDSA_P384_SHA384,
+        &PKCS_ECDSA_P521_SHA512,
+        &PKCS_ED25519,
+    ] {
+        let stage = Stage::new();
+        let authority = Certificate::self_signed_with(algorithm, "ca", &[]);
+        authority.save(stage.home(), "ca");
+        authority.issue("client", &[]).save(stage.home(), "client");
+        let certificate = authority.issue("server", &["127.0.0.1"]);
+        let pin = format!("--pin {}", certificate.fingerprint());
+        for version in [&TLS13, &TLS12] {
+            let server = serve(certificate.mutual_config(&authority, version));
+            let get = format!("ontap GET {}/done", server.origin);
+            for trust in ["--cacert ca.pem", &pin, "-k"] {
+                let line = format!("{get} {trust} --cert client.pem --key client.key");
+                stage.run(&line).exits(0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_server_may_insist_on_any_usual_key_exchange() {
+    let certificate = Certificate::self_signed("appliance", &[]);
+    for group in [X25519, X25519MLKEM768, SECP256R1, SECP384R1] {
+        let server = serve(certificate.config_with_group(group));
+        let line = format!("ontap GET {}/done -k", server.origin);
+        Stage::new().run(&line).exits(0);
     }
 }
 

@@ -8,8 +8,9 @@ use std::time::{Duration, UNIX_EPOCH};
 use aws_lc_rs::digest::{SHA256, digest};
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    PKCS_ECDSA_P256_SHA256, SignatureAlgorithm,
 };
-use rustls::crypto::CryptoProvider;
+use rustls::crypto::{CryptoProvider, SupportedKxGroup};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig, SupportedProtocolVersion};
@@ -25,9 +26,17 @@ pub struct Certificate {
 impl Certificate {
     /// Marked as an authority, as `openssl req -x509` and many appliances make them.
     pub fn self_signed(name: &str, hosts: &[&str]) -> Self {
+        Self::self_signed_with(&PKCS_ECDSA_P256_SHA256, name, hosts)
+    }
+
+    pub fn self_signed_with(
+        algorithm: &'static SignatureAlgorithm,
+        name: &str,
+        hosts: &[&str],
+    ) -> Self {
         let mut params = params(name, hosts);
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        let key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate_for(algorithm).unwrap();
         let signed = params.self_signed(&key).unwrap();
         Self {
             params,
@@ -36,13 +45,14 @@ impl Certificate {
         }
     }
 
+    /// The new key is of the same kind as this one.
     pub fn issue(&self, name: &str, hosts: &[&str]) -> Self {
         let mut params = params(name, hosts);
         params.extended_key_usages = vec![
             ExtendedKeyUsagePurpose::ServerAuth,
             ExtendedKeyUsagePurpose::ClientAuth,
         ];
-        let key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate_for(self.key.algorithm()).unwrap();
         let issuer = Issuer::from_params(&self.params, &self.key);
         let signed = params.signed_by(&key, &issuer).unwrap();
         Self {
@@ -73,6 +83,15 @@ impl Certificate {
     pub fn server_config(&self) -> Arc<ServerConfig> {
         let builder =
             ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+        self.finish(builder.unwrap().with_no_client_auth())
+    }
+
+    /// For a server that knows only one key exchange.
+    pub fn config_with_group(&self, group: &'static dyn SupportedKxGroup) -> Arc<ServerConfig> {
+        let mut provider = Arc::unwrap_or_clone(provider());
+        provider.kx_groups = vec![group];
+        let builder = ServerConfig::builder_with_provider(provider.into())
+            .with_safe_default_protocol_versions();
         self.finish(builder.unwrap().with_no_client_auth())
     }
 

@@ -9,14 +9,13 @@ use anyhow::{Context, Result, ensure};
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, BASE64_URL_SAFE_NO_PAD, Engine};
 use rustls::SignatureScheme::RSA_PSS_SHA256;
-use rustls::crypto::aws_lc_rs::sign::any_supported_type;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{Signer, SigningKey};
 use serde_json::{Value, json};
 
 use crate::guid::guid;
-use crate::http::read_certificates;
+use crate::http::{read_certificates, signing_key};
 use crate::input;
 use crate::model::call::Failure;
 use crate::model::link::Link;
@@ -54,7 +53,7 @@ impl Certificate {
         let key = PrivateKeyDer::from_pem_slice(pem.as_bytes())
             .ok()
             .context("it holds no PEM private key; put the key and the certificate in one file")?;
-        let key = any_supported_type(&key).ok().context(NEEDS_RSA)?;
+        let key = signing_key(&key).ok().context(NEEDS_RSA)?;
         let signer = key.choose_scheme(&[RSA_PSS_SHA256]).context(NEEDS_RSA)?;
 
         let mut chain = read_certificates(&pem)?;

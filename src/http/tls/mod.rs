@@ -1,5 +1,6 @@
 //! TLS settings: which servers are trusted, and which client certificate is shown to them.
 
+mod crypto;
 mod errors;
 mod fingerprint;
 mod transport;
@@ -9,12 +10,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
-use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, Error};
 
+pub use self::crypto::signing_key;
 pub(super) use self::errors::lasting_failure;
 pub use self::fingerprint::Fingerprint;
 pub(super) use self::transport::TlsTransport;
@@ -44,10 +45,6 @@ pub struct Tls {
     identity: Option<Identity>,
     /// Made at the first HTTPS connection, since loading the system's roots takes milliseconds.
     config: OnceLock<Result<Arc<ClientConfig>, Error>>,
-}
-
-fn crypto_provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::aws_lc_rs::default_provider())
 }
 
 pub fn read_certificates(pem: &str) -> Result<Vec<CertificateDer<'static>>> {
@@ -82,7 +79,7 @@ impl Tls {
         let Ok(key) = PrivateKeyDer::from_pem_slice(key_pem.as_bytes()) else {
             bail!("{path} holds no PEM private key without a passphrase; name one with --key");
         };
-        match CertifiedKey::from_der(chain, key, &crypto_provider()) {
+        match CertifiedKey::from_der(chain, key, &crypto::provider()) {
             Ok(identity) => Ok(Arc::new(identity)),
             Err(Error::InconsistentKeys(_)) => {
                 bail!("the key in {path} does not belong to the certificate of --cert")
@@ -108,7 +105,7 @@ impl Tls {
     }
 
     fn build_config(&self) -> Result<Arc<ClientConfig>, Error> {
-        let provider = crypto_provider();
+        let provider = crypto::provider();
         let verifier = Verifier::new(self.verify, self.extra_roots.clone(), provider.clone())?;
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
