@@ -16,7 +16,7 @@ pub struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    /// Each option that was given, once for each of its values, in the order of `options.rs`.
+    /// Each option that was given, once for each of its values, in the order of `options`.
     pub fn all(command: &Command, matches: &'a ArgMatches) -> Vec<Self> {
         let mut given = Vec::new();
         for option in command.get_arguments() {

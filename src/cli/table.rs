@@ -1,4 +1,4 @@
-//! Where each option applies, and what becomes of it. `options.rs` says how it is parsed.
+//! Where each option applies, and what becomes of it. `options` says how it is parsed.
 //!
 //! A new option needs a field there and a row here. A test holds the two together. It can then be
 //! a key of a profile too, unless `NOT_IN_PROFILES` lists it.
@@ -216,7 +216,7 @@ pub const WAYS_TO_SIGN_IN: &[&[&str]] = &[
 const POLL_RULE: &[&str] = &["poll", "poll-method", "poll-header", "poll-body", "state"];
 
 /// Any of the first options on the command line sets aside the second ones in a profile, which
-/// would outrank it or not fit it. Those that conflict in `options.rs` need no entry.
+/// would outrank it or not fit it. Those that conflict in `options` need no entry.
 pub const DISPLACES: &[(&[&str], &[&str])] = &[
     (&["cacert"], &["pin", "insecure"]),
     (&["cert"], &["key"]),
@@ -253,7 +253,7 @@ impl Row {
         OPTIONS.iter().find(|row| row.name == name)
     }
 
-    /// The row of one of the options in `options.rs`.
+    /// The row of one of the options in `options`.
     pub fn of(option: &Arg) -> &'static Self {
         let row = option.get_long().and_then(Self::named);
         row.expect("every option has a row in the table")

@@ -1,0 +1,60 @@
+//! The result, and progress.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::model::query::Query;
+use crate::plan::Format;
+use crate::progress::Progress;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// Print only this JMESPath of the result, as in az
+    #[arg(long, value_name = "EXPR", value_parser = Query::parse)]
+    pub query: Option<Query>,
+
+    /// json, tsv, env or none
+    ///
+    /// env prints an object as NAME='value' lines for eval. With none, the result is not fetched.
+    #[arg(
+        short,
+        long,
+        value_enum,
+        value_name = "FORMAT",
+        hide_possible_values = true
+    )]
+    pub output: Option<Format>,
+
+    /// Write the result to FILE
+    ///
+    /// The file appears, or is replaced, only when the result is whole.
+    #[arg(long, value_name = "FILE")]
+    pub output_file: Option<PathBuf>,
+
+    /// Join at most this many pages of a list [default: all]
+    ///
+    /// The link to the next page stays in the result. With 1, the result is what the service sent.
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = clap::value_parser!(u32).range(1..)
+    )]
+    pub max_pages: Option<u32>,
+
+    /// auto, bar, plain, json or none
+    ///
+    /// How progress is shown on standard error. auto is a bar on a terminal, and plain lines
+    /// elsewhere.
+    #[arg(long, value_enum, value_name = "STYLE", hide_possible_values = true)]
+    pub progress: Option<Progress>,
+
+    /// No progress; errors still show
+    #[arg(short, long, overrides_with = "progress")]
+    pub quiet: bool,
+
+    /// Show each request, and the reason for each decision
+    #[arg(short, long)]
+    pub verbose: bool,
+}

@@ -1,0 +1,88 @@
+//! How a job is followed, and what state of a resource is waited for.
+
+use clap::Args;
+
+use crate::cli::values;
+use crate::model::call::Method;
+use crate::provider::recipe::Expr;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Recipe, or a rule of your own")]
+pub struct RuleOptions {
+    /// Follow the job by this recipe, or by none
+    ///
+    /// A name from `lro-watch recipes`, a TOML file, or none. By default the recipe that fits the
+    /// request and its reply is found by itself.
+    #[arg(long, value_name = "NAME")]
+    pub recipe: Option<String>,
+
+    /// The URL to poll, such as '/tasks/{id}'
+    ///
+    /// {EXPR} is JMESPath on the first reply, and {header:NAME} one of its headers. Both are
+    /// percent-encoded, unless the placeholder is the whole template. Default: the Location header.
+    #[arg(long, value_name = "TEMPLATE")]
+    pub poll: Option<String>,
+
+    /// The method of a poll: GET (default), HEAD, POST or PUT
+    #[arg(long, value_name = "METHOD", value_parser = values::poll_method)]
+    pub poll_method: Option<Method>,
+
+    /// A header for each poll, as 'Name: TEMPLATE'
+    #[arg(long, value_name = "HEADER")]
+    pub poll_header: Vec<String>,
+
+    /// A JSON body for each poll, such as '{"id": "{id}"}'
+    #[arg(long, value_name = "TEMPLATE")]
+    pub poll_body: Option<String>,
+
+    /// JMESPath to the state, or header:NAME; needs --success
+    ///
+    /// Only the words of --success, --failure and --canceled end the wait. Booleans and numbers
+    /// compare as text.
+    #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
+    pub state: Option<Expr>,
+
+    /// JMESPath to the error; any turns success to failure
+    #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
+    pub error: Option<Expr>,
+
+    /// JMESPath to the percentage done
+    #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
+    pub percent: Option<Expr>,
+
+    /// The result's URL, filled in from the last poll
+    #[arg(long, value_name = "TEMPLATE")]
+    pub result: Option<String>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Condition")]
+pub struct ConditionOptions {
+    /// Wait until this JMESPath is true of the resource
+    ///
+    /// After GET the wait begins at once, and otherwise when the operation has succeeded. A 404
+    /// means not yet. The last reply is the result.
+    #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
+    #[arg(conflicts_with_all = ["until_exists", "until_gone"])]
+    pub until: Option<Expr>,
+
+    /// Fail as soon as this JMESPath is true
+    ///
+    /// It outranks --until, and its value is shown.
+    #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
+    pub fail_if: Option<Expr>,
+
+    /// Wait until the resource exists
+    #[arg(long, conflicts_with = "until_gone")]
+    pub until_exists: bool,
+
+    /// Wait until the resource answers 404 or 410
+    ///
+    /// A DELETE of what is gone already then succeeds.
+    #[arg(long)]
+    pub until_gone: bool,
+
+    /// The resource to read (default: the request's URL; needed after POST)
+    #[arg(long, value_name = "TEMPLATE")]
+    pub until_url: Option<String>,
+}
