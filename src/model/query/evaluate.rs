@@ -67,7 +67,7 @@ pub fn evaluate<'t>(ast: &Ast, text: &'t str) -> Result<Text<'t>, String> {
     })
 }
 
-fn is_true(value: &str) -> bool {
+pub fn is_true(value: &str) -> bool {
     !matches!(value, NULL | "false" | "\"\"") && contents(value) != Some("")
 }
 

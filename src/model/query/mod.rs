@@ -6,6 +6,7 @@ mod evaluate;
 mod functions;
 mod literals;
 mod size;
+mod slips;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use jpx_core::ast::Ast;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::slips::Slip;
 use crate::model::json;
 
 /// The parser recurses, so this also bounds its stack.
@@ -39,11 +41,12 @@ impl Query {
             ));
         }
         let ast = jpx_core::parse(&literals::quote_bare(text)).map_err(|error| {
-            if text.trim_start().starts_with(['.', '$']) {
-                return "not JMESPath: write a.b, without jq's . or JSONPath's $ before it".into();
-            }
+            let reason = error.reason.to_string();
             let column = error.column() + 1;
-            format!("not JMESPath: {} (column {column})", error.reason)
+            match usual_cause(text, &reason) {
+                Some(cause) => format!("not JMESPath: {cause}"),
+                None => format!("not JMESPath: {reason} (column {column})"),
+            }
         })?;
         let mut key_orders = Vec::new();
         check::check(&ast, &mut key_orders)?;
@@ -83,11 +86,37 @@ impl Query {
         values
     }
 
+    /// The slip in writing a condition on which its value for this text rests, if there is one.
+    pub fn slip(&self, json_text: &str) -> Option<Slip> {
+        slips::find(&self.ast, json_text.trim_ascii())
+    }
+
     /// Whether one of its `{a: x, b: y}` has exactly these keys, in this order.
     pub fn lists_keys<'k>(&self, keys: impl Iterator<Item = &'k str> + Clone) -> bool {
         let mut orders = self.key_orders.iter();
         orders.any(|order| order.iter().map(String::as_str).eq(keys.clone()))
     }
+}
+
+/// Plainer words than the parser's `reason` for the most common mistakes.
+fn usual_cause(text: &str, reason: &str) -> Option<&'static str> {
+    let text = text.trim();
+    if text.starts_with(['.', '$']) {
+        return Some("write a.b, without jq's . or JSONPath's $ before it");
+    }
+    if text.ends_with(['=', '<', '>']) {
+        return Some(
+            "the value to compare with is missing; a shell runs `backticks` unless they are in \
+             single quotes",
+        );
+    }
+    if reason.contains("found Number") {
+        return Some("a number goes in backticks, as in 'count > `3`', and text in single quotes");
+    }
+    if reason.contains("'-' must be followed") {
+        return Some("text with a hyphen goes in 'single quotes', and such a name in \"double\"");
+    }
+    None
 }
 
 impl fmt::Display for Query {

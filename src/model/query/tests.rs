@@ -137,3 +137,76 @@ fn calls_that_cannot_work_are_refused_up_front() {
     }
     assert!(Query::parse("join(',', a)").is_ok());
 }
+
+const RESOURCE: &str = r#"{"status": "done", "n": 3, "wanted": 3, "ok": true, "end": null,
+    "vms": [{"state": "On"}, {"state": "Off", "error": {"code": "E"}}], "none": []}"#;
+
+fn slip(condition: &str) -> Option<Slip> {
+    Query::parse(condition).unwrap().slip(RESOURCE)
+}
+
+#[test]
+fn a_condition_whose_value_rests_on_a_slip_is_found_out() {
+    let unquoted = |word: &str| Slip::Unquoted(word.into());
+    let missing = |name: &str| Slip::Missing(name.into());
+    for (condition, expected) in [
+        ("status == done", unquoted("done")),
+        (r#"status != "done""#, unquoted("done")),
+        ("state == done", unquoted("done")),
+        ("ok == true", unquoted("true")),
+        ("sate == 'x' || status == done", unquoted("done")),
+        ("contains(vms[].state, On)", unquoted("On")),
+        ("contains([done, failed], status)", unquoted("done")),
+        ("length(vms[?state == Off]) == `0`", unquoted("Off")),
+        ("status != 'Done'", Slip::LetterCase),
+        ("!(vms[?state == 'off'])", Slip::LetterCase),
+        ("contains(vms[].state, 'on')", Slip::LetterCase),
+        ("n != '3'", Slip::Quoted),
+        ("ok == 'true'", Slip::Quoted),
+        ("sate != 'busy'", missing("sate")),
+        ("ok && !(sate == 'busy')", missing("sate")),
+        ("a.ready == b.wanted", missing("a")),
+        ("n == @.later", missing("later")),
+        ("!runing", missing("runing")),
+        ("!(vm[?state != 'On'])", missing("vm")),
+        ("!(vms[?sate == 'Off'])", missing("sate")),
+        ("!contains(['busy'], sate)", missing("sate")),
+        ("none[0].state != 'Off'", missing("[0]")),
+    ] {
+        assert_eq!(slip(condition), Some(expected), "{condition}");
+    }
+}
+
+#[test]
+fn a_sound_condition_has_no_slip() {
+    for condition in [
+        "status == 'busy'",
+        "'done' == status",
+        "n == wanted",
+        "n == `3.0`",
+        "!end",
+        "ok && !error",
+        "gone == `null`",
+        "(gone || '') != 'x'",
+        "not_null(gone, 'y') != 'x'",
+        "status == 'Done' || status == 'done'",
+        "sate != 'x' || ok",
+        "contains(['DONE', 'done'], status)",
+        "!(vms[?error.code == 'F'])",
+        "!(none[?state != 'On'])",
+    ] {
+        assert_eq!(slip(condition), None, "{condition}");
+    }
+}
+
+#[test]
+fn common_faults_of_syntax_are_explained() {
+    for (text, advice) in [
+        ("n == 3", "a number goes in backticks"),
+        ("n == ", "a shell runs `backticks`"),
+        ("state == in-progress", "text with a hyphen"),
+    ] {
+        let error = Query::parse(text).unwrap_err();
+        assert!(error.contains(advice), "{text}: {error}");
+    }
+}

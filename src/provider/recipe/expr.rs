@@ -10,7 +10,7 @@ use ureq::http::HeaderName;
 
 use crate::model::call::Request;
 use crate::model::json;
-use crate::model::query::Query;
+use crate::model::query::{Query, Slip};
 use crate::model::reply::Reply;
 
 /// Below this size a float holds every whole number exactly.
@@ -131,6 +131,15 @@ impl Expr {
     /// Whether its value is a part of a URL, and so percent-encoded already.
     pub(super) fn is_part_of_url(&self) -> bool {
         matches!(self.source, Source::Url(_))
+    }
+
+    /// The slip in writing it on which its value rests, if there is one.
+    pub(super) fn slip(&self, scope: Scope) -> Option<Slip> {
+        match &self.source {
+            Source::Body(query) => query.slip(scope.reply.json_text()?),
+            Source::Headers(query) => query.slip(&scope.reply.headers_as_json().to_string()),
+            _ => None,
+        }
     }
 
     /// The values in the body that it compares, to show why it does not hold yet.

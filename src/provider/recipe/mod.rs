@@ -14,6 +14,7 @@ mod pattern;
 mod read;
 mod run_check;
 mod sequel;
+mod slip;
 mod template;
 #[cfg(test)]
 mod tests;

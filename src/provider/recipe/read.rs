@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::expr::{Expr, Scope};
+use super::slip;
 use crate::model::json;
 use crate::model::problem::Problem;
 use crate::provider::document::reason;
@@ -28,6 +29,16 @@ pub fn by_state(name: &str, expr: &Expr, words: &Words, scope: Scope) -> Step {
         let summary = format!("{name}, {expr}, matches no string, number or boolean in the reply");
         return Step::Doubt(Patience::Full, Problem::new(summary).showing(reply));
     };
+    if found.is_boolean() && reply.is_sound() {
+        if let Some(step) = slip::refuse(name, expr, scope) {
+            return step;
+        }
+        if words.own_meaning(&word) == Some(Meaning::Succeeded)
+            && let Some(member) = slip::missing_member(expr, scope)
+        {
+            return slip::doubt(name, &member, scope);
+        }
+    }
     let state = State {
         word: &word,
         meaning: words.own_meaning(&word).unwrap_or(Meaning::Unlisted),
@@ -56,13 +67,23 @@ pub fn by_state(name: &str, expr: &Expr, words: &Words, scope: Scope) -> Step {
     }
 }
 
-pub fn by_until(expr: &Expr, scope: Scope) -> Step {
+pub fn by_until(name: &str, expr: &Expr, scope: Scope) -> Step {
     let reply = scope.reply;
     if !reply.is_sound() {
         return Step::NoVerdict;
     }
-    if reply.status != 202 && expr.holds(scope) {
-        return Step::succeeded(Evidence::Condition, reply);
+    let missing = slip::missing_member(expr, scope);
+    // The body of a 202 is not the resource.
+    if reply.status != 202 {
+        if let Some(step) = slip::refuse(name, expr, scope) {
+            return step;
+        }
+        if expr.holds(scope) {
+            return match missing {
+                Some(member) => slip::doubt(name, &member, scope),
+                None => Step::succeeded(Evidence::Condition, reply),
+            };
+        }
     }
     let operands: Vec<_> = expr.operands(scope).iter().map(outline).collect();
     let state = match operands.join(", ") {
@@ -74,6 +95,7 @@ pub fn by_until(expr: &Expr, scope: Scope) -> Step {
     };
     Step::Running(Status {
         state,
+        message: missing.map(|member| format!("the reply has no {member}")),
         ..Status::default()
     })
 }
@@ -101,6 +123,12 @@ fn outline(value: &Value) -> String {
 
 /// The failure, if the expression holds in a reply that is the operation's own.
 pub fn fail_if(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
+    if scope.reply.is_sound()
+        && scope.reply.status != 202
+        && let Some(step) = slip::refuse(name, expr, scope)
+    {
+        return Some(step);
+    }
     let value = expr.value(scope);
     if json::is_blank(&value) {
         return None;
@@ -122,6 +150,11 @@ pub fn apply_error(step: Step, name: &str, error: &Expr, scope: Scope) -> Step {
         Step::Succeeded(..) | Step::Failed(_) | Step::Canceled(_)
     ) {
         return step;
+    }
+    if matches!(step, Step::Succeeded(..))
+        && let Some(refusal) = slip::refuse(name, error, scope)
+    {
+        return refusal;
     }
     match (error.evaluate(scope), step) {
         (Ok(found), step) if json::is_blank(&found) || found == 0 => step,

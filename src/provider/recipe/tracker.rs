@@ -257,7 +257,7 @@ impl RecipeTracker {
             return read::by_state("--state", expr, own_words, scope);
         }
         if let Some(expr) = &stage.until {
-            let step = read::by_until(expr, scope);
+            let step = read::by_until(&self.chosen.name_of("until"), expr, scope);
             if step.is_success() && !context.rules.allow_sync && pages::is_first_page(scope.reply) {
                 let problem = Problem::new(
                     "the condition holds, but only a list's first page was read",

@@ -1,0 +1,185 @@
+//! Finds out whether a condition's value comes from a slip in writing it.
+//!
+//! JMESPath takes `done` in `status == done` for a member's name, and a missing member for null. So
+//! a mistyped condition is valid, and is true or false whatever the service says.
+
+use jpx_core::ast::Ast;
+use serde_json::Value;
+
+use super::evaluate::{NULL, evaluate, is_true};
+use crate::model::json;
+use crate::model::json_parts::{contents, items, member};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Slip {
+    /// A word that names no member stands where a value belongs.
+    Unquoted(String),
+    /// Two values differ only in letter case.
+    LetterCase,
+    /// Text is compared with a number or boolean that reads the same.
+    Quoted,
+    /// The value rests on a member that is not there. It may be mistyped, or appear later.
+    Missing(String),
+}
+
+impl Slip {
+    /// Whether a later reply could show that the condition was meant as it is written.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Missing(_))
+    }
+}
+
+/// The slip on which the value of `condition` for this JSON text rests.
+pub fn find(condition: &Ast, text: &str) -> Option<Slip> {
+    slip_in(condition, text).or_else(|| only_absence(condition, text).map(Slip::Missing))
+}
+
+fn slip_in(ast: &Ast, text: &str) -> Option<Slip> {
+    match ast {
+        Ast::And { lhs, rhs, .. } => slip_in_either([lhs, rhs], false, text),
+        Ast::Or { lhs, rhs, .. } => slip_in_either([lhs, rhs], true, text),
+        Ast::Not { node, .. } | Ast::Flatten { node, .. } => slip_in(node, text),
+        Ast::Condition { predicate, .. } => slip_in(predicate, text),
+        Ast::Comparison { lhs, rhs, .. } => slip_in_comparison(lhs, rhs, text),
+        Ast::Function { name, args, .. } => match (name.as_str(), args.as_slice()) {
+            ("contains" | "starts_with" | "ends_with", [whole, part]) => {
+                slip_in_comparison(whole, part, text)
+            }
+            _ => worst(args.iter().map(|argument| slip_in(argument, text))),
+        },
+        Ast::Subexpr { lhs, rhs, .. } => {
+            let inner = evaluate(lhs, text).ok()?;
+            worst([slip_in(lhs, text), slip_in(rhs, &inner)])
+        }
+        Ast::Projection { lhs, rhs, .. } => {
+            worst([slip_in(lhs, text), slip_in_items(lhs, rhs, text)])
+        }
+        _ => None,
+    }
+}
+
+/// A sound side with the value `decisive` settles `&&` or `||`, whatever the other side is.
+fn slip_in_either(sides: [&Ast; 2], decisive: bool, text: &str) -> Option<Slip> {
+    let mut slips = Vec::new();
+    for side in sides {
+        let slip = slip_in(side, text);
+        if slip.is_none() && is_true(&evaluate(side, text).ok()?) == decisive {
+            return None;
+        }
+        slips.push(slip);
+    }
+    worst(slips)
+}
+
+/// A member that only some of a list's items lack is no slip.
+fn slip_in_items(list: &Ast, each: &Ast, text: &str) -> Option<Slip> {
+    if let Some(name) = absent(list, text) {
+        return Some(Slip::Missing(name));
+    }
+    let list = evaluate(list, text).ok()?;
+    let mut in_every_item = None;
+    let mut has_sound_item = false;
+    for item in items(&list)? {
+        match slip_in(each, item) {
+            None => has_sound_item = true,
+            Some(slip @ (Slip::LetterCase | Slip::Quoted)) => return Some(slip),
+            slip => in_every_item = slip,
+        }
+    }
+    if has_sound_item { None } else { in_every_item }
+}
+
+fn slip_in_comparison(left: &Ast, right: &Ast, text: &str) -> Option<Slip> {
+    if let Some(slip) = worst([slip_in(left, text), slip_in(right, text)]) {
+        return Some(slip);
+    }
+    if is_null_literal(left) || is_null_literal(right) {
+        return None;
+    }
+    if let Some(word) = unquoted_word(left, right, text) {
+        return Some(Slip::Unquoted(word));
+    }
+    if let Some(name) = absent(left, text).or_else(|| absent(right, text)) {
+        return Some(Slip::Missing(name));
+    }
+    near_miss(&evaluate(left, text).ok()?, &evaluate(right, text).ok()?)
+}
+
+/// The `done` of `status == done` or of `contains([done, failed], status)`.
+fn unquoted_word(left: &Ast, right: &Ast, text: &str) -> Option<String> {
+    if is_constant(left) || is_constant(right) {
+        return None;
+    }
+    let values = match left {
+        Ast::MultiList { elements, .. } => elements.as_slice(),
+        _ => std::slice::from_ref(right),
+    };
+    let mut words = values.iter().filter(|it| matches!(it, Ast::Field { .. }));
+    words.find_map(|word| absent(word, text))
+}
+
+/// Whether `right` nearly equals `left` or an item of it, and equals none.
+fn near_miss(left: &str, right: &str) -> Option<Slip> {
+    let wanted = scalar(right)?;
+    let candidates: Vec<_> = match items(left) {
+        Some(items) => items.filter_map(scalar).collect(),
+        None => Vec::from_iter(scalar(left)),
+    };
+    if candidates.contains(&wanted) {
+        return None;
+    }
+    let folded = |value| json::scalar(value).map(|text| text.to_lowercase());
+    let wanted_text = folded(&wanted)?;
+    let alike = candidates
+        .iter()
+        .find(|candidate| folded(candidate).as_ref() == Some(&wanted_text))?;
+    if alike.is_string() && wanted.is_string() {
+        return Some(Slip::LetterCase);
+    }
+    Some(Slip::Quoted)
+}
+
+/// `None` for a list or an object, which may be too large for a tree.
+fn scalar(text: &str) -> Option<Value> {
+    contents(text).is_none().then(|| json::tree(text))
+}
+
+/// The first name in a condition such as `!runing`, of which the reply has nothing at all.
+fn only_absence(ast: &Ast, text: &str) -> Option<String> {
+    match ast {
+        Ast::Not { node, .. } => only_absence(node, text),
+        Ast::And { lhs, rhs, .. } | Ast::Or { lhs, rhs, .. } => {
+            only_absence(rhs, text).and(only_absence(lhs, text))
+        }
+        path => absent(path, text),
+    }
+}
+
+/// The step at which a path leaves the document. A member that holds null is there.
+fn absent(path: &Ast, text: &str) -> Option<String> {
+    match path {
+        Ast::Field { name, .. } if member(text, name).is_none() => Some(name.clone()),
+        Ast::Index { idx, .. } if evaluate(path, text).ok()? == NULL => Some(format!("[{idx}]")),
+        Ast::Subexpr { lhs, rhs, .. } => {
+            absent(lhs, text).or_else(|| absent(rhs, &evaluate(lhs, text).ok()?))
+        }
+        Ast::Flatten { node, .. } | Ast::ObjectValues { node, .. } => absent(node, text),
+        _ => None,
+    }
+}
+
+fn is_constant(ast: &Ast) -> bool {
+    match ast {
+        Ast::MultiList { elements, .. } => elements.iter().all(is_constant),
+        other => matches!(other, Ast::Literal { .. }),
+    }
+}
+
+fn is_null_literal(ast: &Ast) -> bool {
+    matches!(ast, Ast::Literal { value, .. } if value.is_null())
+}
+
+/// The first certain slip, or else the first that may pass.
+fn worst(slips: impl IntoIterator<Item = Option<Slip>>) -> Option<Slip> {
+    slips.into_iter().flatten().min_by_key(Slip::may_pass)
+}

@@ -1,0 +1,67 @@
+//! What becomes of a watch whose condition seems to be mistyped.
+
+use super::expr::{Expr, Scope};
+use crate::model::problem::Problem;
+use crate::model::query::Slip;
+use crate::provider::step::{Patience, Step};
+use crate::quotable;
+
+/// Ends the watch if the expression cannot mean what it says. Its value would prove nothing.
+pub fn refuse(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
+    let (fault, hint) = match expr.slip(scope)? {
+        Slip::Missing(_) => return None,
+        Slip::Unquoted(word) => {
+            let word = shown(&word);
+            let fault = format!("takes {word} for a member's name, and the reply has none such");
+            let hint = if matches!(word, "true" | "false" | "null") {
+                format!("put backticks around it, as in 'member == `{word}`'")
+            } else {
+                format!(
+                    "put text in single quotes, as in \"member == '{word}'\"; for a member that \
+                     appears later, write @.{word}"
+                )
+            };
+            (fault, hint)
+        }
+        Slip::LetterCase => (
+            "compares two texts that differ only in letter case".to_owned(),
+            "write the text as the service does".to_owned(),
+        ),
+        Slip::Quoted => (
+            "compares text with a number or boolean, and those are never equal".to_owned(),
+            "put a number or boolean in backticks, as in `3`, and text in single quotes".to_owned(),
+        ),
+    };
+    let problem = Problem::new(format!("{name} {fault}"))
+        .showing(scope.reply)
+        .with_hint(hint);
+    Some(Step::Unknown(problem))
+}
+
+/// The name of the absent member on which the expression's value rests.
+pub fn missing_member(expr: &Expr, scope: Scope) -> Option<String> {
+    match expr.slip(scope)? {
+        Slip::Missing(member) => Some(shown(&member).to_owned()),
+        _ => None,
+    }
+}
+
+/// For an expression that is true only because a member is missing, which is no evidence.
+pub fn doubt(name: &str, member: &str, scope: Scope) -> Step {
+    let summary = format!("{name} holds only because the reply has no {member}");
+    let problem = Problem::new(summary)
+        .showing(scope.reply)
+        .with_hint(format!(
+            "check the name; to wait for its absence, write '{member} == `null`'"
+        ));
+    Step::Doubt(Patience::Brief, problem)
+}
+
+/// An unquoted value may be a secret.
+fn shown(word: &str) -> &str {
+    if quotable::is_word(word) {
+        word
+    } else {
+        quotable::HIDDEN
+    }
+}
