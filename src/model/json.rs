@@ -58,7 +58,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {
 }
 
 /// The text of each member. Empty if the text is not an object.
-fn members(text: &str) -> BTreeMap<String, &RawValue> {
+pub fn members(text: &str) -> BTreeMap<String, &RawValue> {
     serde_json::from_str(text).unwrap_or_default()
 }
 

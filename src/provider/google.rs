@@ -268,7 +268,10 @@ impl<'a> Operation<'a> {
                 None | Some("null") => reply.body.clone(),
                 Some(response) => Some(Payload::from_json(response)),
             };
-            return Step::Succeeded(Evidence::Done, Results::ready(result));
+            return Step::Succeeded(
+                Evidence::Stated(Source::GoogleOperation),
+                Results::ready(result),
+            );
         }
         let details = if body["metadata"].is_object() {
             &body["metadata"]

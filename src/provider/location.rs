@@ -16,6 +16,8 @@ use crate::model::link::Link;
 use crate::model::problem::Problem;
 use crate::model::reply::Reply;
 
+const STATED: Evidence = Evidence::Stated(Source::StatusUrl);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
     pub link: Link,
@@ -105,7 +107,7 @@ impl Location {
         let state = context.state(json::word(reply.outline(), key)?);
         match state.meaning {
             Meaning::Failed | Meaning::Canceled => Some(state.bad_end(reason(reply))),
-            Meaning::Succeeded => Some(self.succeeded(Evidence::StateWord, reply, context)),
+            Meaning::Succeeded => Some(self.succeeded(STATED, reply, context)),
             Meaning::Running | Meaning::Unlisted => None,
         }
     }
@@ -185,7 +187,7 @@ impl Location {
         };
         match state.meaning {
             Meaning::Failed | Meaning::Canceled => state.bad_end(reason(reply)),
-            Meaning::Succeeded => self.succeeded(Evidence::StateWord, reply, context),
+            Meaning::Succeeded => self.succeeded(STATED, reply, context),
             Meaning::Unlisted if !self.is_certainly_a_state(reply) => {
                 if self.dialect == Dialect::ResourceManager || self.habit == Habit::Answers202 {
                     self.succeeded(inferred, reply, context)

@@ -1,7 +1,7 @@
 //! How each kind of service is followed: a reply goes in, and the next step comes out.
 //!
 //! Nothing here does I/O, reads a clock, prints or retries. Every reply enters through [`start`],
-//! [`read`] or [`read_resubmission`], and each of those passes an inferred success to `verdict`.
+//! [`read`] or [`read_resubmission`], and each of those passes a success to `verdict`.
 
 pub mod azure;
 mod busy;
@@ -262,17 +262,23 @@ fn go_on(tracker: &mut Tracker, next: Start, reply: &Reply, context: Context) ->
     }
 }
 
-/// Replaces an inferred success by the gate's verdict on it. Every other step passes unchanged.
+/// Replaces a success that a protocol stated or inferred by the gate's verdict on it. Every other
+/// step passes unchanged.
 fn pass_gate(mut start: Start, reply: &Reply, context: Context) -> Start {
-    if let Step::Succeeded(evidence, _) | Step::SucceededWithoutResult(evidence, _) =
+    let (Step::Succeeded(evidence, _) | Step::SucceededWithoutResult(evidence, _)) =
         &mut start.step
-        && let Evidence::Inferred(source) = *evidence
-    {
-        match verdict::judge(reply, source, context) {
-            Verdict::Succeeded(admitted) => *evidence = admitted,
-            Verdict::Follow(next) => return next,
-            Verdict::Other(step) => start.step = step,
-        }
+    else {
+        return start;
+    };
+    let verdict = match *evidence {
+        Evidence::Inferred(source) => verdict::judge(reply, source, context),
+        Evidence::Stated(source) => verdict::judge_stated(reply, source, context),
+        _ => return start,
+    };
+    match verdict {
+        Verdict::Succeeded(admitted) => *evidence = admitted,
+        Verdict::Follow(next) => return next,
+        Verdict::Other(step) => start.step = step,
     }
     start
 }

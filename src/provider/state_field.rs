@@ -89,6 +89,10 @@ pub fn all_in<'a>(reply: &'a Reply, context: Context) -> Vec<StateField<'a>> {
     fields
 }
 
+pub fn is_state_name(name: &str) -> bool {
+    NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
 fn fields_of<'a>(
     parent: Option<&'a str>,
     object: &'a Value,
@@ -97,7 +101,7 @@ fn fields_of<'a>(
     let words = &context.rules.words;
     let mut fields = Vec::new();
     for (name, value) in object.as_object().into_iter().flatten() {
-        if NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
+        if is_state_name(name)
             && let Some(word) = json::scalar(value)
         {
             fields.push(StateField {

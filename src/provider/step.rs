@@ -64,6 +64,8 @@ impl Step {
 pub enum Evidence {
     /// The thing that was followed has a word for success.
     StateWord,
+    /// Such a word, or `done`, before `verdict` has seen that nothing in the reply contradicts it.
+    Stated(Source),
     /// The operation is `done`, and has no error.
     Done,
     /// The resource is gone after a DELETE.
@@ -81,7 +83,7 @@ pub enum Evidence {
 impl Evidence {
     pub fn describe(self) -> &'static str {
         match self {
-            Self::StateWord => "the service has a word for success",
+            Self::StateWord | Self::Stated(_) => "the service has a word for success",
             Self::Done => "the operation is done, and has no error",
             Self::Condition => "the condition holds",
             Self::Gone => "the resource is gone",
@@ -92,15 +94,18 @@ impl Evidence {
     }
 }
 
-/// Which reply an inferred success rests on.
+/// Which reply a success rests on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
     /// The first reply of a service whose protocol names any work that goes on.
     FirstReply,
     /// The first reply of a service about which nothing is known.
     FirstReplyOfUnknownApi,
-    /// The last reply of a `Location` or a monitor.
+    /// The last reply of a `Location`, or of a monitor that gives no state.
     StatusUrl,
+    /// The status document of an Azure monitor.
+    Monitor,
+    GoogleOperation,
     /// The resource that the request wrote, read back.
     Resource,
     /// The target of a status URL's 303.

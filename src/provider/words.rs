@@ -123,9 +123,69 @@ fn built_in(folded: &str) -> Meaning {
     }
 }
 
+/// The words in `RolledBack` or `NOT_BUILT`, in lower case.
+pub fn parts_of(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for c in text.chars() {
+        if !c.is_alphabetic() || (c.is_uppercase() && follows_lower_case) {
+            spaced.push(' ');
+        }
+        if c.is_alphabetic() {
+            spaced.extend(c.to_lowercase());
+        }
+        follows_lower_case = c.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether a word that is not listed suggests a failure, as `Rejected` or `CompletedWithErrors`
+/// does. Of a sentence only the start counts, as in `Error: the disk is full`.
+pub fn sounds_bad(text: &str) -> bool {
+    const BAD: &str = "fail failed failure failures error errors errored exception fault fatal \
+                       rejected denied declined refused forbidden unauthorized invalid killed \
+                       aborted abandoned crashed broken timeout timed rollback rolled partial \
+                       partially incomplete unstable unsuccessful";
+    const MOST_PARTS_OF_A_WORD: usize = 5;
+    let mut parts = parts_of(text);
+    if parts.len() > MOST_PARTS_OF_A_WORD {
+        parts.truncate(1);
+    }
+    let has = |words: &str| words.split(' ').any(|word| parts.iter().any(|p| p == word));
+    // `0 errors` and `NoError` are good news.
+    let is_denied = has("no without") || text.split([' ', ',']).any(|part| part == "0");
+    let denies_success = has("not") && has("ok successful succeeded completed built");
+    denies_success || (has(BAD) && !is_denied)
+}
+
+/// Whether a word that is not listed suggests work under way, as `Building` does.
+pub fn sounds_unfinished(word: &str) -> bool {
+    const UNFINISHED: &str = "waiting initializing preparing building deploying installing \
+                              uploading importing exporting copying syncing restoring migrating \
+                              working executing rendering converting encoding generating \
+                              analyzing training validating finalizing retrying canceling \
+                              cancelling busy inqueue";
+    let word = essence(word);
+    word.ends_with("inprogress") || UNFINISHED.split(' ').any(|known| known == word)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_sounds_bad_by_its_whole_parts() {
+        let bad = "Rejected|CompletedWithErrors|FAILED_TO_START|rolled-back|not ok|\
+                   Error: there is no room on the disk";
+        for word in bad.split('|') {
+            assert!(sounds_bad(word), "{word}");
+        }
+        let harmless = "Default|Failover|NoError|Stopped|done, 0 errors|\
+                        Here is how to mend the error in your code";
+        for word in harmless.split('|') {
+            assert!(!sounds_bad(word), "{word}");
+        }
+    }
 
     #[test]
     fn spelling_does_not_matter() {

@@ -70,7 +70,7 @@ impl Track for Monitor {
                 results
                     .candidates
                     .extend(named.and_then(|link| reply.url.join(link)));
-                Step::Succeeded(Evidence::StateWord, results)
+                Step::Succeeded(Evidence::Stated(Source::Monitor), results)
             }
             Meaning::Failed | Meaning::Canceled => state.bad_end(reason(reply)),
             Meaning::Running | Meaning::Unlisted => Step::Running(Status::new(Some(state), body)),

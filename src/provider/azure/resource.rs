@@ -64,7 +64,7 @@ impl Resource {
                                never seen to change";
                 Step::Doubt(Patience::Brief, Problem::new(summary))
             }
-            Some(_) => Step::succeeded(Evidence::StateWord, reply),
+            Some(_) => Step::succeeded(Evidence::Stated(Source::Resource), reply),
             None => Step::inferred(Source::Resource, reply),
         }
     }

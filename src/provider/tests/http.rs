@@ -30,9 +30,9 @@ fn an_odd_word_is_a_state_a_field_or_a_doubt() {
     queued([word("Running"), word("Packing"), word("Failed")])
         .run()
         .ends(Failed);
-    queued([say(202), word("Packing")])
+    queued([say(202), word("Shipped")])
         .run()
-        .gives(json!({"status": "Packing"}));
+        .gives(json!({"status": "Shipped"}));
     queued([word("Packing")])
         .run()
         .ends(Unknown)

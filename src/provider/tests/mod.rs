@@ -8,4 +8,5 @@ mod google;
 mod http;
 mod ontap;
 mod redfish;
+mod signs;
 mod verdict;

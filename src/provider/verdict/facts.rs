@@ -8,11 +8,11 @@ use crate::model::{excerpt, json};
 use crate::provider::document::provisioning_state;
 use crate::provider::state_field::{self, StateField};
 use crate::provider::step::Source;
-use crate::provider::words::{Meaning, fold};
+use crate::provider::words::{Meaning, essence, fold};
 use crate::provider::{Context, redfish};
 
 /// What services call a piece of work.
-const JOB_NOUNS: [&str; 6] = ["job", "run", "task", "execution", "operation", "workflow"];
+pub const JOB_NOUNS: [&str; 6] = ["job", "run", "task", "execution", "operation", "workflow"];
 const ID_SUFFIXES: [&str; 5] = ["id", "ids", "uid", "uuid", "arn"];
 
 pub struct Facts<'a> {
@@ -66,6 +66,13 @@ impl<'a> Facts<'a> {
             .is_some()
     }
 
+    /// Such a word settles an `error` beside it, which is then a warning or an earlier attempt's.
+    /// `Completed` does not, since work that failed is complete too.
+    pub fn says_succeeded_at_top(&self) -> bool {
+        self.field(|field| field.is_at_top() && essence(field.state().word).starts_with("succe"))
+            .is_some_and(|field| field.meaning == Meaning::Succeeded)
+    }
+
     /// If several fields hold one of the user's words, the worst counts.
     pub fn field_with_own_word(&self) -> Option<&StateField<'a>> {
         [Meaning::Failed, Meaning::Canceled, Meaning::Succeeded]
@@ -96,8 +103,17 @@ impl<'a> Facts<'a> {
             .find(|name| *json::get(body, name) == value)
     }
 
+    /// Whether the `error` at the top of the body reports a failure.
+    pub fn has_error(&self) -> bool {
+        let error = self.error();
+        if redfish::has_messages(&error) {
+            return redfish::has_critical_message(&error);
+        }
+        says_something(&error) && !self.lists_errors_beside_output()
+    }
+
     /// The body's `error` member. Of a very large one it is the start.
-    pub fn error(&self) -> Value {
+    fn error(&self) -> Value {
         let mut members = self.reply.outline().as_object().into_iter().flatten();
         let Some((key, outline)) = members.find(|(key, _)| key.eq_ignore_ascii_case("error"))
         else {
@@ -131,7 +147,7 @@ impl<'a> Facts<'a> {
     }
 
     /// FHIR's export lists files of errors beside its files of output, and both are its result.
-    pub fn lists_errors_beside_output(&self) -> bool {
+    fn lists_errors_beside_output(&self) -> bool {
         let body = self.reply.outline();
         body["error"].is_array() && body["output"].is_array()
     }

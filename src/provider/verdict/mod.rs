@@ -2,8 +2,11 @@
 //!
 //! Success is inferred when a 2xx names nothing more to follow. The first of [`RULES`] that applies
 //! to the reply decides, and if none does, it is success. docs/verdict.md has the same table.
+//! A success that is stated passes only [`RULES_FOR_STATED`].
 
 mod facts;
+mod members;
+mod signs;
 
 use self::facts::Facts;
 use super::deletion::Deletion;
@@ -11,7 +14,7 @@ use super::document::reason;
 use super::location::{Dialect, Habit, Location, unfinished_export_status};
 use super::step::{Evidence, Patience, Source, Step};
 use super::words::Meaning;
-use super::{Context, Start, Status, Tracker, redfish};
+use super::{Context, Start, Status, Tracker};
 use crate::model::call::Method;
 use crate::model::problem::Problem;
 use crate::model::reply::Reply;
@@ -31,7 +34,9 @@ enum Finding {
     Doubtful(Step),
 }
 
-const RULES: [fn(&Facts) -> Option<Finding>; 15] = [
+type Rule = fn(&Facts) -> Option<Finding>;
+
+const RULES: [Rule; 16] = [
     unfinished_export,
     own_word,
     unreadable,
@@ -46,20 +51,40 @@ const RULES: [fn(&Facts) -> Option<Finding>; 15] = [
     failed_in_part,
     no_state_to_match,
     work_under_way,
+    other_signs,
     post_to_unknown_api,
 ];
+const RULES_FOR_STATED: [Rule; 2] = [own_word, other_signs];
 
 pub fn judge(reply: &Reply, source: Source, context: Context) -> Verdict {
     let facts = Facts::gather(reply, source, context);
-    // With a condition, that decides whether the work is over.
-    let lifts_doubt = context.rules.allow_sync || context.condition.is_some();
-    match RULES.iter().find_map(|rule| rule(&facts)) {
-        Some(Finding::Certain(verdict)) => verdict,
-        Some(Finding::Doubtful(step)) if !lifts_doubt => Verdict::Other(step),
-        _ if facts.has_success_word() => Verdict::Succeeded(Evidence::StateWord),
-        _ if facts.is_first_reply_to(Method::Get) => Verdict::Succeeded(Evidence::NothingToWatch),
-        _ => Verdict::Succeeded(Evidence::Inferred(source)),
+    match apply(&RULES, &facts) {
+        Some(verdict) => verdict,
+        None if facts.has_success_word() => Verdict::Succeeded(Evidence::StateWord),
+        None if facts.is_first_reply_to(Method::Get) => {
+            Verdict::Succeeded(Evidence::NothingToWatch)
+        }
+        None => Verdict::Succeeded(Evidence::Inferred(source)),
     }
+}
+
+pub fn judge_stated(reply: &Reply, source: Source, context: Context) -> Verdict {
+    let facts = Facts::gather(reply, source, context);
+    match apply(&RULES_FOR_STATED, &facts) {
+        Some(verdict) => verdict,
+        None if source == Source::GoogleOperation => Verdict::Succeeded(Evidence::Done),
+        None => Verdict::Succeeded(Evidence::StateWord),
+    }
+}
+
+fn apply(rules: &[Rule], facts: &Facts) -> Option<Verdict> {
+    // With a condition, that decides whether the work is over.
+    let lifts_doubt = facts.context.rules.allow_sync || facts.context.condition.is_some();
+    rules.iter().find_map(|rule| match rule(facts)? {
+        Finding::Certain(verdict) => Some(verdict),
+        Finding::Doubtful(_) if lifts_doubt => None,
+        Finding::Doubtful(step) => Some(Verdict::Other(step)),
+    })
 }
 
 /// A GET has read a FHIR status URL, whose 200 is about the GET and not about the export.
@@ -106,14 +131,8 @@ fn reports_an_error(facts: &Facts) -> Option<Finding> {
     {
         return None;
     }
-    let error = facts.error();
-    let has_error = if redfish::has_messages(&error) {
-        redfish::has_critical_message(&error)
-    } else {
-        facts::says_something(&error) && !facts.lists_errors_beside_output()
-    };
     let is_denied = facts.flag(&["ok", "success", "succeeded"], false).is_some();
-    if !has_error && !is_denied && facts.flag(&["errors"], true).is_none() {
+    if !facts.has_error() && !is_denied && facts.flag(&["errors"], true).is_none() {
         return None;
     }
     let summary = format!(
@@ -268,11 +287,34 @@ fn work_under_way(facts: &Facts) -> Option<Finding> {
     if !is_polled || is_resources_own || facts.context.on_resource_manager() {
         return None;
     }
-    let problem = Problem::new(format!("{field}, so the work may go on"))
-        .showing(facts.reply)
-        .with_hint("--state and --success name the state to wait for")
-        .with_hint(ALLOW_SYNC);
-    Some(Finding::Doubtful(Step::Doubt(Patience::Full, problem)))
+    may_yet_change(facts, &field.to_string())
+}
+
+/// Something outside the state fields tells of a failure, or of work that goes on.
+fn other_signs(facts: &Facts) -> Option<Finding> {
+    let signs = signs::find(facts);
+    // `--error` or a condition says what counts as a failure.
+    let is_defined = facts.context.rules.rule.error.is_some() || facts.context.condition.is_some();
+    if !is_defined && let Some(sign) = signs.of_failure.first() {
+        let problem = Problem::new(format!("{sign}, so the work may have failed"))
+            .showing(facts.reply)
+            .with_hint(NAME_THE_ERROR);
+        // `--allow-sync` says that the work is over, which does not make it a success. But what
+        // was read or written may have such a field of its own.
+        if matches!(facts.method(), Method::Post | Method::Delete) {
+            return step(Step::Unknown(problem));
+        }
+        let problem = problem.with_hint("if that is the resource's own field, add --allow-sync");
+        return Some(Finding::Doubtful(Step::Unknown(problem)));
+    }
+    let sign = signs.of_running.first()?;
+    if facts.is_first_reply() {
+        doubtful(facts, &format!("{sign}, so the work may go on"))
+    } else if facts.context.on_resource_manager() {
+        None
+    } else {
+        may_yet_change(facts, sign)
+    }
 }
 
 /// Most job servers answer a POST with a plain 2xx while the work goes on. One that was offered
@@ -294,6 +336,8 @@ fn post_to_unknown_api(facts: &Facts) -> Option<Finding> {
 }
 
 const ALLOW_SYNC: &str = "if this reply is the end of the work, add --allow-sync";
+const NAME_THE_ERROR: &str = "--error EXPR says what counts as a failure, and then nothing else \
+                              raises this doubt";
 const FOLLOW_IT: &str = "if the work goes on, follow it with --poll and --state, or with a recipe \
                          (`lro-watch recipes`), or wait for its effect with --until";
 
@@ -320,4 +364,13 @@ fn doubtful(facts: &Facts, seen: &str) -> Option<Finding> {
         .with_hint(ALLOW_SYNC)
         .with_hint(FOLLOW_IT);
     Some(Finding::Doubtful(Step::Unknown(problem)))
+}
+
+/// Polling goes on for `--retry-for`, and then it is `unknown`.
+fn may_yet_change(facts: &Facts, seen: &str) -> Option<Finding> {
+    let problem = Problem::new(format!("{seen}, so the work may go on"))
+        .showing(facts.reply)
+        .with_hint("--state and --success name the state to wait for")
+        .with_hint(ALLOW_SYNC);
+    Some(Finding::Doubtful(Step::Doubt(Patience::Full, problem)))
 }

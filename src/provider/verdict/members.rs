@@ -1,0 +1,254 @@
+//! Lists the named values of a body that may tell how the work went, from JSON, XML or text.
+
+use serde_json::Value;
+use xmlparser::{ElementEnd, Token, Tokenizer};
+
+use crate::model::{excerpt, json};
+use crate::provider::words::fold;
+
+/// Lists whose items are parts of the work. Any other list holds data, such as stored records.
+const LISTS_OF_PARTS: [&str; 11] = [
+    "results",
+    "responses",
+    "outcomes",
+    "statuses",
+    "operations",
+    "jobs",
+    "tasks",
+    "runs",
+    "executions",
+    "steps",
+    "stages",
+];
+/// What stands under these was given by somebody, and reports nothing.
+const GIVEN: [&str; 16] = [
+    "input",
+    "inputs",
+    "request",
+    "parameters",
+    "params",
+    "args",
+    "config",
+    "configuration",
+    "settings",
+    "spec",
+    "definition",
+    "schema",
+    "tags",
+    "labels",
+    "annotations",
+    "links",
+];
+const ERRORS: [&str; 9] = [
+    "error",
+    "errors",
+    "errormessage",
+    "exception",
+    "fault",
+    "failure",
+    "failures",
+    "failurereason",
+    "failuremessage",
+];
+/// A longer text is a result, and no status.
+const LONGEST_STATUS_TEXT: usize = 512;
+/// SOAP puts its answer in `Envelope`, `Body` and the response's own element.
+const DEEPEST_XML: usize = 4;
+
+/// How far below the top of a body to look.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// The top, and one object down.
+    TwoLevels,
+    /// All objects, and the lists that hold parts of the work.
+    Everywhere,
+}
+
+pub struct Member<'a> {
+    /// The names above it. That of a list ends in `[]`.
+    pub parents: &'a [String],
+    pub name: &'a str,
+    /// A string, number or boolean. Only an error may be a list or an object.
+    pub value: Value,
+    /// Its object also has a list that is not empty, and is not of errors or remarks.
+    pub is_beside_results: bool,
+}
+
+impl Member<'_> {
+    pub fn is_error(&self) -> bool {
+        names_an_error(self.name)
+    }
+
+    pub fn is_in_list(&self) -> bool {
+        self.parents.iter().any(|name| name.ends_with("[]"))
+    }
+
+    /// Such as `results[].status`.
+    pub fn path(&self) -> String {
+        let mut names: Vec<_> = self.parents.iter().map(String::as_str).collect();
+        names.push(self.name);
+        names.join(".")
+    }
+}
+
+fn names_an_error(name: &str) -> bool {
+    ERRORS.contains(&fold(name).as_str())
+}
+
+/// Whether it holds what was given, or tells of earlier work.
+fn is_irrelevant(name: &str) -> bool {
+    let name = fold(name);
+    let is_past = name.starts_with("last") || name.starts_with("previous");
+    is_past || name.contains("history") || GIVEN.contains(&name.as_str())
+}
+
+/// Whether the outline of a JSON body leaves out anything that [`Reach::Everywhere`] would find.
+pub fn outline_hides_some(outline: &Value) -> bool {
+    let Some(members) = outline.as_object() else {
+        return outline.is_array();
+    };
+    let is_reached = |name: &str| names_an_error(name) || LISTS_OF_PARTS.contains(&&*fold(name));
+    members.iter().any(|(name, value)| {
+        let mut inner = value.as_object().into_iter().flatten();
+        is_reached(name) || inner.any(|(name, value)| value.is_object() || is_reached(name))
+    })
+}
+
+/// Calls `visit` with each member within reach.
+pub fn visit_all(text: &str, reach: Reach, visit: &mut dyn FnMut(Member)) {
+    let mut walk = Walk {
+        reach,
+        parents: Vec::new(),
+        visit,
+    };
+    let text = text.trim();
+    if text.starts_with('<') {
+        walk.xml(text);
+    } else if !text.starts_with(['{', '[']) {
+        walk.plain_text(text.trim_matches('"'));
+    } else if let Some(items) = json::items(text) {
+        walk.top_list(&items);
+    } else if json::is_within_limits(text) {
+        walk.object(text);
+    } else {
+        let lines = text.lines().filter(|line| json::is_within_limits(line));
+        walk.list("", &Vec::from_iter(lines));
+    }
+}
+
+struct Walk<'a> {
+    reach: Reach,
+    parents: Vec<String>,
+    visit: &'a mut dyn FnMut(Member),
+}
+
+impl Walk<'_> {
+    fn found(&mut self, name: &str, value: Value, is_beside_results: bool) {
+        (self.visit)(Member {
+            parents: &self.parents,
+            name,
+            value,
+            is_beside_results,
+        });
+    }
+
+    fn plain_text(&mut self, text: &str) {
+        if text.len() <= LONGEST_STATUS_TEXT && text.parse::<f64>().is_err() {
+            self.found("", text.into(), false);
+        }
+    }
+
+    /// Some services answer with a list even for one job.
+    fn top_list(&mut self, items: &[&str]) {
+        match items {
+            [only] if self.reach == Reach::Everywhere => self.object(only),
+            _ => self.list("", items),
+        }
+    }
+
+    fn list(&mut self, name: &str, items: &[&str]) {
+        if self.reach == Reach::TwoLevels {
+            return;
+        }
+        self.parents.push(format!("{name}[]"));
+        for item in items {
+            self.object(item);
+        }
+        self.parents.pop();
+    }
+
+    fn object(&mut self, text: &str) {
+        let members = json::members(text);
+        let is_beside_results = members
+            .iter()
+            .any(|(name, value)| is_list_of_results(name, value.get()));
+        for (name, value) in &members {
+            let value = value.get();
+            if is_irrelevant(name) {
+                continue;
+            }
+            if names_an_error(name) || !value.starts_with(['{', '[']) {
+                self.found(name, excerpt::of(value), is_beside_results);
+            } else if value.starts_with('[') {
+                if LISTS_OF_PARTS.contains(&fold(name).as_str()) {
+                    self.list(name, &json::items(value).unwrap_or_default());
+                }
+            } else if self.reach == Reach::Everywhere || self.parents.is_empty() {
+                self.parents.push(name.clone());
+                self.object(value);
+                self.parents.pop();
+            }
+        }
+    }
+
+    /// `parents` holds the open elements.
+    fn xml(&mut self, text: &str) {
+        for token in Tokenizer::from(text).map_while(Result::ok) {
+            match token {
+                Token::ElementStart { local, .. } => self.parents.push(local.to_string()),
+                Token::ElementEnd {
+                    end: ElementEnd::Close(..) | ElementEnd::Empty,
+                    ..
+                } => drop(self.parents.pop()),
+                Token::Attribute { local, value, .. } if self.is_xml_in_reach() => {
+                    self.found(&local, xml_value(&value), false);
+                }
+                Token::Text { text } | Token::Cdata { text, .. } => self.xml_text(&text),
+                _ => {}
+            }
+        }
+    }
+
+    fn is_xml_in_reach(&self) -> bool {
+        self.parents.len() <= DEEPEST_XML && !self.parents.iter().any(|name| is_irrelevant(name))
+    }
+
+    /// Text belongs to its element, or to the error that it is a part of.
+    fn xml_text(&mut self, text: &str) {
+        let error = self.parents.iter().position(|name| names_an_error(name));
+        let Some(owner) = error.or(self.parents.len().checked_sub(1)) else {
+            return;
+        };
+        let inner = self.parents.split_off(owner);
+        if owner < DEEPEST_XML && self.is_xml_in_reach() && !is_irrelevant(&inner[0]) {
+            self.found(&inner[0], xml_value(text), false);
+        }
+        self.parents.extend(inner);
+    }
+}
+
+/// XML has no types, so `false` and `0` are read as JSON has them.
+fn xml_value(text: &str) -> Value {
+    match serde_json::from_str(text) {
+        Ok(value @ (Value::Bool(_) | Value::Number(_))) => value,
+        _ => text.trim().into(),
+    }
+}
+
+fn is_list_of_results(name: &str, value: &str) -> bool {
+    let has_items = value
+        .strip_prefix('[')
+        .is_some_and(|rest| !rest.trim_start().starts_with(']'));
+    let is_remarks = || matches!(fold(name).as_str(), "warnings" | "messages" | "logs");
+    has_items && !names_an_error(name) && !is_irrelevant(name) && !is_remarks()
+}
