@@ -3,6 +3,7 @@
 use serde_json::Value;
 use xmlparser::{ElementEnd, Token, Tokenizer};
 
+use crate::model::payload::MAX_DEPTH;
 use crate::model::{excerpt, json};
 use crate::provider::words::fold;
 
@@ -52,6 +53,8 @@ const ERRORS: [&str; 9] = [
 ];
 /// A longer text is a result, and no status.
 const LONGEST_STATUS_TEXT: usize = 512;
+/// Each level is read again for the one below it, so the depth bounds the time.
+const DEEPEST_JSON: usize = 8;
 /// SOAP puts its answer in `Envelope`, `Body` and the response's own element.
 const DEEPEST_XML: usize = 4;
 
@@ -60,7 +63,7 @@ const DEEPEST_XML: usize = 4;
 pub enum Reach {
     /// The top, and one object down.
     TwoLevels,
-    /// All objects, and the lists that hold parts of the work.
+    /// Nested objects, and the lists that hold parts of the work.
     Everywhere,
 }
 
@@ -68,6 +71,8 @@ pub struct Member<'a> {
     /// The names above it. That of a list ends in `[]`.
     pub parents: &'a [String],
     pub name: &'a str,
+    /// The name in the form in which names are compared.
+    pub key: &'a str,
     /// A string, number or boolean. Only an error may be a list or an object.
     pub value: Value,
     /// Its object also has a list that is not empty, and is not of errors or remarks.
@@ -76,7 +81,7 @@ pub struct Member<'a> {
 
 impl Member<'_> {
     pub fn is_error(&self) -> bool {
-        names_an_error(self.name)
+        ERRORS.contains(&self.key)
     }
 
     pub fn is_in_list(&self) -> bool {
@@ -96,10 +101,9 @@ fn names_an_error(name: &str) -> bool {
 }
 
 /// Whether it holds what was given, or tells of earlier work.
-fn is_irrelevant(name: &str) -> bool {
-    let name = fold(name);
-    let is_past = name.starts_with("last") || name.starts_with("previous");
-    is_past || name.contains("history") || GIVEN.contains(&name.as_str())
+fn is_irrelevant(key: &str) -> bool {
+    let is_past = key.starts_with("last") || key.starts_with("previous");
+    is_past || key.ends_with("history") || GIVEN.contains(&key)
 }
 
 /// Whether the outline of a JSON body leaves out anything that [`Reach::Everywhere`] would find.
@@ -144,12 +148,24 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn found(&mut self, name: &str, value: Value, is_beside_results: bool) {
+        let key = &fold(name);
+        if is_irrelevant(key) {
+            return;
+        }
         (self.visit)(Member {
             parents: &self.parents,
             name,
+            key,
             value,
             is_beside_results,
         });
+    }
+
+    fn can_descend(&self) -> bool {
+        match self.reach {
+            Reach::TwoLevels => self.parents.is_empty(),
+            Reach::Everywhere => self.parents.len() + 1 < DEEPEST_JSON,
+        }
     }
 
     fn plain_text(&mut self, text: &str) {
@@ -167,7 +183,7 @@ impl Walk<'_> {
     }
 
     fn list(&mut self, name: &str, items: &[&str]) {
-        if self.reach == Reach::TwoLevels {
+        if self.reach == Reach::TwoLevels || !self.can_descend() {
             return;
         }
         self.parents.push(format!("{name}[]"));
@@ -184,16 +200,13 @@ impl Walk<'_> {
             .any(|(name, value)| is_list_of_results(name, value.get()));
         for (name, value) in &members {
             let value = value.get();
-            if is_irrelevant(name) {
-                continue;
-            }
-            if names_an_error(name) || !value.starts_with(['{', '[']) {
+            if !value.starts_with(['{', '[']) || names_an_error(name) {
                 self.found(name, excerpt::of(value), is_beside_results);
             } else if value.starts_with('[') {
                 if LISTS_OF_PARTS.contains(&fold(name).as_str()) {
                     self.list(name, &json::items(value).unwrap_or_default());
                 }
-            } else if self.reach == Reach::Everywhere || self.parents.is_empty() {
+            } else if self.can_descend() && !is_irrelevant(&fold(name)) {
                 self.parents.push(name.clone());
                 self.object(value);
                 self.parents.pop();
@@ -205,6 +218,7 @@ impl Walk<'_> {
     fn xml(&mut self, text: &str) {
         for token in Tokenizer::from(text).map_while(Result::ok) {
             match token {
+                Token::ElementStart { .. } if self.parents.len() == MAX_DEPTH => return,
                 Token::ElementStart { local, .. } => self.parents.push(local.to_string()),
                 Token::ElementEnd {
                     end: ElementEnd::Close(..) | ElementEnd::Empty,
@@ -220,17 +234,22 @@ impl Walk<'_> {
     }
 
     fn is_xml_in_reach(&self) -> bool {
-        self.parents.len() <= DEEPEST_XML && !self.parents.iter().any(|name| is_irrelevant(name))
+        self.parents.len() <= DEEPEST_XML
+            && !self.parents.iter().any(|name| is_irrelevant(&fold(name)))
     }
 
     /// Text belongs to its element, or to the error that it is a part of.
     fn xml_text(&mut self, text: &str) {
-        let error = self.parents.iter().position(|name| names_an_error(name));
+        let mut in_reach = self.parents.iter().take(DEEPEST_XML);
+        let error = in_reach.position(|name| names_an_error(name));
         let Some(owner) = error.or(self.parents.len().checked_sub(1)) else {
             return;
         };
+        if owner >= DEEPEST_XML {
+            return;
+        }
         let inner = self.parents.split_off(owner);
-        if owner < DEEPEST_XML && self.is_xml_in_reach() && !is_irrelevant(&inner[0]) {
+        if self.is_xml_in_reach() {
             self.found(&inner[0], xml_value(text), false);
         }
         self.parents.extend(inner);
@@ -249,6 +268,10 @@ fn is_list_of_results(name: &str, value: &str) -> bool {
     let has_items = value
         .strip_prefix('[')
         .is_some_and(|rest| !rest.trim_start().starts_with(']'));
-    let is_remarks = || matches!(fold(name).as_str(), "warnings" | "messages" | "logs");
-    has_items && !names_an_error(name) && !is_irrelevant(name) && !is_remarks()
+    if !has_items {
+        return false;
+    }
+    let key = fold(name);
+    let is_remarks = matches!(key.as_str(), "warnings" | "messages" | "logs");
+    !is_remarks && !names_an_error(name) && !is_irrelevant(&key)
 }

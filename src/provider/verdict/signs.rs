@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
         if self.ignores_errors || !says_something(&member.value) || is_denial(&member.value) {
             return false;
         }
-        match fold(member.name).as_str() {
+        match member.key {
             "error" if member.parents.is_empty() && self.facts.reply.is_json() => {
                 self.facts.has_error() && !self.facts.says_succeeded_at_top()
             }
@@ -169,19 +169,19 @@ impl<'a> Search<'a> {
         if self.ignores_errors || !self.counts_details() {
             return false;
         }
-        let name = fold(member.name);
+        let name = member.key;
         match &member.value {
             Value::Bool(false) => matches!(
-                name.strip_prefix("is").unwrap_or(&name),
+                name.strip_prefix("is").unwrap_or(name),
                 "ok" | "success" | "succeeded" | "successful"
             ),
             Value::Bool(true) => matches!(
-                name.as_str(),
+                name,
                 "failed" | "timedout" | "iserror" | "haserror" | "haserrors"
             ),
             Value::Number(number) => {
                 let is_count = matches!(
-                    name.as_str(),
+                    name,
                     "failed" | "failedcount" | "failurecount" | "errorcount"
                 );
 
@@ -198,9 +198,7 @@ impl<'a> Search<'a> {
     fn is_failing_exit_code(&self, member: &Member) -> bool {
         let is_not_zero = member.value.as_f64().is_some_and(|code| code != 0.0);
         let may_be_stored = self.facts.is_first_reply() && self.facts.method() != Method::Post;
-        is_not_zero
-            && !may_be_stored
-            && matches!(fold(member.name).as_str(), "exitcode" | "exitstatus")
+        is_not_zero && !may_be_stored && matches!(member.key, "exitcode" | "exitstatus")
     }
 
     fn is_failure_word(&self, member: &Member) -> bool {
@@ -240,15 +238,19 @@ impl<'a> Search<'a> {
     /// The member's text, if its name says that it is a state.
     fn state_word<'m>(&self, member: &'m Member) -> Option<&'m str> {
         let word = member.value.as_str()?;
-        let name = fold(member.name);
-        let is_the_works = name.is_empty()
-            || VERDICTS.contains(&name.as_str())
+        let key = member.key;
+        let mut endings = ["status", "state", "phase"].iter().chain(&VERDICTS);
+        let is_state = key.is_empty() || endings.any(|ending| key.ends_with(ending));
+        if !is_state || key == "powerstate" {
+            return None;
+        }
+        // A resource's other states, such as `backupStatus`, are those of its parts.
+        let is_relevant = self.body != Body::Resource
+            || key.is_empty()
+            || VERDICTS.contains(&key)
             || state_field::is_state_name(member.name)
             || starts_with_job_noun(member.name);
-        let mut endings = ["status", "state", "phase"].iter().chain(&VERDICTS);
-        let is_state = name.is_empty() || endings.any(|ending| name.ends_with(ending));
-        let is_of_a_part = self.body == Body::Resource && !is_the_works;
-        (is_state && !is_of_a_part && name != "powerstate").then_some(word)
+        is_relevant.then_some(word)
     }
 }
 
