@@ -35,8 +35,8 @@ pub enum CancelStep {
     GoOn,
     /// This part of the operation is still stopping. Make the next call after a pause.
     WaitFor(String),
-    /// There is nothing more to ask. The text, if any, is something that the user should know.
-    Asked(Option<String>),
+    /// There is nothing more to ask.
+    Asked,
     Refused(Problem),
     /// A part of the operation may be running, and cannot be seen.
     Unseen(Problem),
@@ -170,7 +170,7 @@ impl Cancel for Requests {
         if !self.left.is_empty() {
             CancelStep::GoOn
         } else if self.is_any_accepted {
-            CancelStep::Asked(None)
+            CancelStep::Asked
         } else {
             refusal(reply)
         }

@@ -37,9 +37,8 @@ impl Watch {
         match canceler.read(reply) {
             CancelStep::GoOn => self.refuse_untrusted_cancel(),
             CancelStep::WaitFor(part) => return self.wait_for_part(&part, exchange.now),
-            CancelStep::Asked(notice) => {
+            CancelStep::Asked => {
                 canceling.stage = Stage::Asked;
-                self.events.extend(notice.map(Event::Notice));
                 // The end is near, so polls start fast again.
                 self.began = exchange.now;
             }

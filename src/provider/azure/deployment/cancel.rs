@@ -31,9 +31,8 @@ pub struct Canceler {
     tasks: VecDeque<Task>,
     /// The URLs of the modules and pages that have been met.
     met: HashSet<String>,
-    is_any_list_unread: bool,
-    /// Why a module that may be running could not be read.
-    unseen_module: Option<Problem>,
+    /// Why a module may be running without being waited for.
+    unseen: Option<Problem>,
 }
 
 enum Task {
@@ -44,6 +43,7 @@ enum Task {
     /// Comes before a cancel that was held up, or is tried again.
     CheckAgain(Run),
     List(Link),
+    NextPage(Link),
     Await(Run),
 }
 
@@ -79,16 +79,19 @@ impl Canceler {
             is_running,
             tasks: [Task::CheckRoot].into(),
             met: HashSet::new(),
-            is_any_list_unread: false,
-            unseen_module: None,
+            unseen: None,
         }))
     }
 
     /// Gives the step if the deployment must be left alone.
     fn check_root(&mut self, reply: &Reply) -> Option<CancelStep> {
         let is_ours = self.mark.matches(reply) == Some(true);
+        if !self.is_running && is_unreadable(reply) {
+            let problem = Problem::of_reply("the deployment", reply);
+            return Some(CancelStep::Unseen(problem));
+        }
         if !self.is_running && (!is_ours || is_unfinished(reply)) {
-            return Some(CancelStep::Asked(None));
+            return Some(CancelStep::Asked);
         }
         if !reply.is_sound() {
             let problem = Problem::of_reply("the deployment", reply);
@@ -104,9 +107,18 @@ impl Canceler {
 
     fn check_module(&mut self, module: Link, reply: &Reply) {
         self.note_if_unseen(&module, reply);
-        // It is not documented that a module has its parent's correlation ID.
-        let is_ours = self.is_running || self.mark.matches(reply) == Some(true);
-        if !reply.is_sound() || !is_ours {
+        if !reply.is_sound() {
+            return;
+        }
+        // A module has its parent's correlation ID.
+        let is_ours = self.mark.matches(reply).unwrap_or(self.is_running);
+        if !is_ours {
+            // The row says that our module is running, and the ID says that this is not it.
+            if self.is_running && is_unfinished(reply) {
+                let name = module_name(&module);
+                let summary = format!("{name} has another correlation ID, so it was left alone");
+                self.unseen = Some(Problem::new(summary));
+            }
             return;
         }
         let run = Run::new(module, reply);
@@ -116,10 +128,9 @@ impl Canceler {
         self.cancel_and_list(run, reply);
     }
 
-    /// A module that is not there is not running either.
     fn note_if_unseen(&mut self, module: &Link, reply: &Reply) {
-        if !reply.is_sound() && reply.status != 404 {
-            self.unseen_module = Some(Problem::of_reply(&module_name(module), reply));
+        if is_unreadable(reply) {
+            self.unseen = Some(Problem::of_reply(&module_name(module), reply));
         }
     }
 
@@ -136,25 +147,37 @@ impl Canceler {
         }
     }
 
-    fn read_list(&mut self, reply: &Reply) {
-        let page = Page::read(reply, self.mark.since);
-        let Some(page) = page.filter(|_| self.met.len() < MOST_PAGES) else {
-            self.is_any_list_unread = true;
+    fn read_list(&mut self, reply: &Reply, is_first_page: bool) {
+        const LIST: &str = "the list of a deployment's operations";
+        // A deployment that has no list has started no module.
+        if is_first_page && reply.status == 404 {
+            return;
+        }
+        let Some(page) = Page::read(reply, self.mark.since) else {
+            self.unseen = Some(Problem::of_reply(LIST, reply));
             return;
         };
+        if self.met.len() >= MOST_PAGES {
+            self.unseen = Some(Problem::new(format!("{LIST} has no end")));
+            return;
+        }
         if let Some(next) = page.next
             && self.met.insert(next.as_str().to_owned())
         {
-            self.tasks.push_front(Task::List(next));
+            self.tasks.push_front(Task::NextPage(next));
         }
         for row in page.rows {
             // A row that says Canceled may be of a module that is still running.
-            if row.is_module
-                && matches!(row.state, ResourceState::Running | ResourceState::Canceled)
-                && let Some(module) = row.id.and_then(|id| deployment_url(&id, &self.root))
-                && !module.is_same_resource(&self.root)
-                && self.met.insert(module.as_str().to_owned())
-            {
+            let may_run = matches!(row.state, ResourceState::Running | ResourceState::Canceled);
+            if !row.is_module || !may_run {
+                continue;
+            }
+            let Some(module) = row.id.and_then(|id| deployment_url(&id, &self.root)) else {
+                let summary = format!("the module {} has no ID to read it by", row.name);
+                self.unseen = Some(Problem::new(summary));
+                continue;
+            };
+            if !module.is_same_resource(&self.root) && self.met.insert(module.as_str().to_owned()) {
                 self.tasks.push_front(Task::CheckModule(module));
             }
         }
@@ -175,6 +198,11 @@ fn state(reply: &Reply) -> &str {
     json::word(properties(reply), "provisioningState").unwrap_or_default()
 }
 
+/// A deployment that is not there is not running, so a 404 is an answer.
+fn is_unreadable(reply: &Reply) -> bool {
+    !reply.is_sound() && reply.status != 404
+}
+
 fn is_unfinished(reply: &Reply) -> bool {
     reply.is_sound() && list::state(state(reply)) == ResourceState::Running
 }
@@ -183,7 +211,7 @@ impl Cancel for Canceler {
     fn next_call(&self) -> Poll {
         match &self.tasks[0] {
             Task::CheckRoot => Poll::get(&self.root),
-            Task::CheckModule(link) | Task::List(link) => Poll::get(link),
+            Task::CheckModule(link) | Task::List(link) | Task::NextPage(link) => Poll::get(link),
             Task::CheckAgain(run) | Task::Await(run) => Poll::get(&run.link),
             Task::Cancel(_, request) => request.clone(),
         }
@@ -206,7 +234,8 @@ impl Cancel for Canceler {
             Some(Task::CheckAgain(run)) if !run.is_replaced_in(reply) => {
                 self.cancel_and_list(run, reply);
             }
-            Some(Task::List(_)) => self.read_list(reply),
+            Some(Task::List(_)) => self.read_list(reply, true),
+            Some(Task::NextPage(_)) => self.read_list(reply, false),
             Some(Task::Await(run)) if is_unfinished(reply) && !run.is_replaced_in(reply) => {
                 let part = module_name(&run.link);
                 self.tasks.push_front(Task::Await(run));
@@ -219,12 +248,10 @@ impl Cancel for Canceler {
         if !self.tasks.is_empty() {
             return CancelStep::GoOn;
         }
-        if let Some(problem) = self.unseen_module.take() {
-            return CancelStep::Unseen(problem);
+        match self.unseen.take() {
+            Some(problem) => CancelStep::Unseen(problem),
+            None => CancelStep::Asked,
         }
-        let notice =
-            "a list of the deployment's operations could not be read, so modules may run on";
-        CancelStep::Asked(self.is_any_list_unread.then(|| notice.to_owned()))
     }
 
     fn check_again(&mut self) -> bool {
