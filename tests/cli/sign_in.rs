@@ -170,6 +170,23 @@ fn github_actions_issues_a_new_assertion_for_each_renewal() {
 }
 
 #[test]
+fn under_an_unknown_authority_the_cloud_picks_the_assertions_audience() {
+    let stage = Stage::new();
+    stage.when(
+        "GET /oidc",
+        |when| when.query_param("audience", "api://AzureADTokenExchangeChina"),
+        [1, 2].map(|n| ok(json!({"value": format!("assertion-{n}")}))),
+    );
+    service(&stage);
+    entra(&stage, "client_assertion", "assertion-1", [token(1)]);
+    entra(&stage, "client_assertion", "assertion-2", [token(2)]);
+    let github = "ACTIONS_ID_TOKEN_REQUEST_URL=$S/oidc ACTIONS_ID_TOKEN_REQUEST_TOKEN=job-key";
+    stage
+        .run(&format!("{APPLICATION} {github} {COMMAND} --cloud china"))
+        .exits(0);
+}
+
+#[test]
 fn azure_pipelines_issues_a_new_assertion_for_each_renewal() {
     let stage = Stage::new();
     let check = |when: When| {

@@ -69,7 +69,7 @@ fn usable_application(cloud: Cloud) -> Result<Option<Source>> {
     let authority_cloud = Cloud::ALL
         .into_iter()
         .find(|cloud| cloud.authority().ends_with(authority));
-    let Some(proof) = proof(authority_cloud.unwrap_or_default())? else {
+    let Some(proof) = proof(authority_cloud.unwrap_or(cloud))? else {
         return Ok(None);
     };
 
