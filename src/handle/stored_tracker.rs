@@ -148,7 +148,7 @@ impl Tracker {
                 finished_reply: ontap.finished_reply.map(Payload::load).transpose()?,
                 turn: 0,
             }),
-            Self::Google { link } => provider::Tracker::Google(google::Google { link }),
+            Self::Google { link } => provider::Tracker::Google(google::Google::new(link)),
             Self::Location(location) => provider::Tracker::Location(location.load()),
             Self::Deletion {
                 is_under_way,

@@ -43,11 +43,22 @@ const AIP_MEMBERS: [&str; 8] = [
 #[derive(Clone, Debug, PartialEq)]
 pub struct Google {
     pub link: Link,
+    /// A poll has shown GKE's `ABORTING`. Its `DONE` means "either cancelled or completed".
+    was_aborting: bool,
+}
+
+impl Google {
+    pub fn new(link: Link) -> Self {
+        Self {
+            link,
+            was_aborting: false,
+        }
+    }
 }
 
 /// Follows the operation at this URL.
 pub(super) fn tracker_at(link: &Link) -> Tracker {
-    Tracker::Google(Google { link: link.clone() })
+    Tracker::Google(Google::new(link.clone()))
 }
 
 fn detect(reply: &Reply, context: Context) -> Match {
@@ -98,7 +109,10 @@ fn start(reply: &Reply, context: Context) -> Start {
             Problem::new("the operation has no name to poll it by").with_document(reply.document()),
         )),
         (None, end) => Start::untracked(end),
-        (Some(link), step) => Start::tracked(tracker_at(&link), step),
+        (Some(link), step) => {
+            let was_aborting = is_aborting(&operation.outline);
+            Start::tracked(Tracker::Google(Google { link, was_aborting }), step)
+        }
     }
 }
 
@@ -106,6 +120,10 @@ fn start(reply: &Reply, context: Context) -> Start {
 fn is_in_operations(name: &str) -> bool {
     let mut folders = name.rsplit('/').skip(1);
     folders.any(|folder| folder == "operations" || folder.ends_with("Operations"))
+}
+
+fn is_aborting(body: &Value) -> bool {
+    word(body, "status") == Some("ABORTING")
 }
 
 fn has_only(body: &Value, keys: &[&str]) -> bool {
@@ -304,9 +322,16 @@ impl Track for Google {
         let is_operation = recognise(body) != Match::No
             || body["done"].is_boolean()
             || word(body, "name").is_some_and(is_in_operations);
-        match reply.json_text() {
+        let step = match reply.json_text() {
             Some(text) if is_operation => Operation::new(text).read(reply, context),
-            _ => Step::NoVerdict,
+            _ => return Step::NoVerdict,
+        };
+        self.was_aborting |= is_aborting(body);
+        if self.was_aborting && step.is_success() {
+            let summary =
+                "the operation was being aborted, and is done without saying how it ended";
+            return Step::Unknown(Problem::new(summary).showing(reply));
         }
+        step
     }
 }
