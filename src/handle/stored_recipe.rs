@@ -142,6 +142,7 @@ impl RecipeTracker {
             run: RunCheck {
                 id: self.run_id,
                 proof,
+                has_looked: false,
             },
             cancel: self.cancel.map(|cancel| Poll {
                 method: cancel.method,

@@ -203,7 +203,7 @@ fn messages_of(task: &Value) -> Value {
     json!({"MessageId": task["MessageId"], "Message": task["Message"]})
 }
 
-/// The Job that a completed Task has handed its work to, as Lenovo's firmware updates do.
+/// The Job that a completed Task has handed its work to. The message is in DMTF's Update registry.
 fn successor(reply: &Reply) -> Option<Link> {
     let document = reply.document();
     let message = document["Messages"].as_array()?.iter().find(|message| {

@@ -87,6 +87,13 @@ impl Status {
         }
     }
 
+    pub fn stuck() -> Self {
+        Self {
+            state: "Stuck on an error".into(),
+            ..Self::default()
+        }
+    }
+
     /// The status after a first reply. A final word there is not believed yet, so it is not shown.
     pub fn accepted(state: Option<State>, document: &Value) -> Self {
         let accepted = State {

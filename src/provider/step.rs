@@ -29,6 +29,8 @@ pub enum Step {
     /// It succeeded, but there is no way to find the result that the user asked for.
     SucceededWithoutResult(Evidence, Problem),
     Failed(Problem),
+    /// It has failed but is not over: it waits for somebody, or is tried again for ever.
+    Stuck(Problem),
     Canceled(Problem),
     Unknown(Problem),
 }
@@ -40,7 +42,7 @@ impl Step {
 
     /// Whether it says how the operation ended.
     pub(super) fn is_final(&self) -> bool {
-        self.is_success() || matches!(self, Self::Failed(_) | Self::Canceled(_))
+        self.is_success() || matches!(self, Self::Failed(_) | Self::Stuck(_) | Self::Canceled(_))
     }
 
     /// Success, with this reply as the result.

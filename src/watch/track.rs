@@ -120,6 +120,11 @@ impl Watch {
             Step::Failed(problem) => {
                 return self.end_after_inspection(Outcome::Failed, problem, exchange.now);
             }
+            Step::Stuck(_) if self.is_canceling() => {
+                return self.take_step(Step::Running(Status::stuck()), exchange);
+            }
+            // The tracker stays, so that a batch's state file can still cancel the work.
+            Step::Stuck(problem) => return Some(Ending::bad(Outcome::Failed, problem)),
             Step::Canceled(problem) => {
                 return self.end_after_inspection(Outcome::Canceled, problem, exchange.now);
             }

@@ -16,6 +16,7 @@ class Exit(IntEnum):
     FAILED = 1
     CANCELED = 3
     REJECTED = 4
+    UNKNOWN = 5
 
 
 def options(api: Api) -> list[str]:

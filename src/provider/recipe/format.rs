@@ -85,6 +85,9 @@ pub struct Stage {
     pub fail_if: Option<Expr>,
     #[serde(skip_serializing_if = "is_default")]
     pub not_found: NotFound,
+    /// Holds for a failure after which the work is not over, and so can still be canceled.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stuck: Option<Expr>,
 
     /// Turns success into failure, and is the reason for any failure.
     #[serde(skip_serializing_if = "is_default")]
@@ -101,6 +104,9 @@ pub struct Stage {
     /// When the run that the URL shows began, for a URL that shows an earlier run at first.
     #[serde(skip_serializing_if = "is_default")]
     pub started: Option<Expr>,
+    /// A run that began more than so many minutes after the first reply is taken for a later one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub starts_within_minutes: Option<u32>,
 
     #[serde(skip_serializing_if = "is_default")]
     pub cancel: Option<Cancel>,
@@ -272,7 +278,7 @@ impl Recipe {
             all.extend(templates.into_iter().flat_map(Template::expressions));
             all.extend(bodies.into_iter().flat_map(BodyTemplate::expressions));
             all.extend(
-                [&stage.state, &stage.until, &stage.fail_if]
+                [&stage.state, &stage.until, &stage.fail_if, &stage.stuck]
                     .into_iter()
                     .flatten(),
             );
@@ -311,6 +317,9 @@ impl Stage {
             return Err(format!(
                 "{word} is in more than one of success, failure and canceled"
             ));
+        }
+        if self.starts_within_minutes.is_some() && self.started.is_none() && self.run_id.is_none() {
+            return Err("starts-within-minutes needs started or run-id".into());
         }
         if matches!(self.method, Some(Method::Patch | Method::Delete)) {
             return Err("a poll is a GET, a HEAD, a POST or a PUT".into());

@@ -77,6 +77,20 @@ fn without_a_url(chosen: &Chosen, fault: String, reply: &Reply, context: Context
     Step::Unknown(Problem::new(fault).showing(reply))
 }
 
+/// `None` if the poll shows this run.
+fn step_for_another(run: Run) -> Option<Step> {
+    let summary = match run {
+        Run::Ours => return None,
+        Run::Earlier => {
+            let problem = Problem::new("the status URL does not show this run yet");
+            return Some(Step::Doubt(Patience::Full, problem));
+        }
+        Run::Later => "the status URL shows a run that may have begun long after this one".into(),
+        Run::Other(id) => format!("the status URL shows another run ({id}) in place of this one"),
+    };
+    Some(Step::Unknown(Problem::new(summary)))
+}
+
 /// Puts the result where the recipe says that it is.
 pub(super) fn with_result(step: Step, chosen: &Chosen, scope: Scope) -> Step {
     let Step::Succeeded(evidence, mut results) = step else {
@@ -201,25 +215,17 @@ impl RecipeTracker {
             _ => None,
         };
         let mut step = failure.unwrap_or_else(|| self.read_goal(stage, scope, context));
+        let is_stuck = stage.stuck.as_ref().is_some_and(|expr| expr.holds(scope));
 
         if step.is_final()
             || (reply.is_sound() && matches!(step, Step::Running(_) | Step::Doubt(..)))
         {
-            let is_running = matches!(step, Step::Running(_));
-            match self
+            let is_running = is_stuck || matches!(step, Step::Running(_));
+            let run = self
                 .run
-                .identify(stage, scope, chosen.answered_at, is_running)
-            {
-                Run::Ours => {}
-                Run::Earlier => {
-                    let problem = Problem::new("the status URL does not show this run yet");
-                    return Step::Doubt(Patience::Full, problem);
-                }
-                Run::Other(id) => {
-                    let summary =
-                        format!("the status URL shows another run ({id}) in place of this one");
-                    return Step::Unknown(Problem::new(summary));
-                }
+                .identify(stage, scope, chosen.answered_at, is_running);
+            if let Some(step) = step_for_another(run) {
+                return step;
             }
         }
         if let Some(expr) = &stage.percent {
@@ -233,7 +239,12 @@ impl RecipeTracker {
         if let Some(expr) = &stage.error {
             step = read::apply_error(step, &chosen.name_of("error"), expr, scope);
         }
-        step
+        match step {
+            Step::Failed(problem) if is_stuck => Step::Stuck(
+                problem.with_hint("the work is not over: it stays until it is mended or canceled"),
+            ),
+            step => step,
+        }
     }
 
     fn read_not_found(&self, reply: &Reply) -> Option<Step> {
@@ -332,7 +343,12 @@ impl Track for RecipeTracker {
         }
         match Self::at_stage(self.chosen.clone(), next, reply, None, context) {
             Ok(tracker) => {
+                let is_same_poll = tracker.poll(context) == self.poll(context);
                 *self = tracker;
+                if is_same_poll && self.stage().read_first_reply {
+                    // Doubt must stand here, or a cancel would take the poll for running work.
+                    return self.read(reply, context);
+                }
                 self.read_opening_reply(reply, context)
             }
             Err(fault) => Step::Unknown(Problem::new(fault).showing(reply)),

@@ -92,7 +92,8 @@ impl When {
             let body = context
                 .json_body
                 .filter(|text| json::is_within_limits(text));
-            if json::is_blank(&search(query, body).unwrap_or_default()) {
+            let found = search(query, body.or(Some("null")));
+            if json::is_blank(&found.unwrap_or_default()) {
                 return Err("request");
             }
         }

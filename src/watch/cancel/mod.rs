@@ -176,6 +176,9 @@ impl Watch {
             (Step::Running(status), Some(Stage::Wanted)) => {
                 self.cancel_running(status, asked, reply)
             }
+            (Step::Stuck(_), Some(Stage::Wanted)) => {
+                self.cancel_running(&Status::stuck(), asked, reply)
+            }
             // A cancel is refused if the operation has just ended, and its parts may outlive it.
             (Step::Failed(_) | Step::Canceled(_), Some(Stage::Wanted | Stage::GivenUp(..))) => {
                 let mark = self.mark_to_cancel_by();

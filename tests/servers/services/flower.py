@@ -27,6 +27,15 @@ def run(sandbox: Sandbox, checks: Checks) -> str:
     by_zero = auto(api, "POST", DIVIDE, {"args": [5, 0]})
     checks.expect("one that raises", Exit.FAILED, by_zero, "ZeroDivisionError")
 
+    # An earlier result stays under a reused ID while the task waits, and a success stays for good.
+    for what, divisor, code, text, options in [
+        ("a chosen ID", 0, Exit.FAILED, "ZeroDivisionError", []),
+        ("that ID after a failure", 4, Exit.SUCCEEDED, "1.25", []),
+        ("that ID after a success", 0, Exit.UNKNOWN, "this run", ["--retry-for", "3s"]),
+    ]:
+        task = {"args": [5, divisor], "countdown": 1, "task_id": "reused"}
+        checks.expect(what, code, [*auto(api, "POST", DIVIDE, task), *options], text)
+
     # Celery revokes only a task that has not begun.
     later = auto(api, "POST", DIVIDE, {"args": [5, 4], "countdown": 10, "task_id": "later"})
     checks.expect_cancel("a cancel", api, later, "REVOKED")
