@@ -131,8 +131,8 @@ fn data_and_good_news_are_no_sign() {
     }
     let xml = "<Job><Failed>0</Failed><Error/><Status>Done</Status><Name>Error</Name></Job>";
     polled([typed("text/xml", xml)]).run().ends(Succeeded);
-    let csv = "error,count\n".to_owned() + &"failed,1\n".repeat(100);
-    polled([typed("text/csv", &csv)]).run().ends(Succeeded);
+    let csv = "error,count\nfailed,1\n";
+    polled([typed("text/csv", csv)]).run().ends(Succeeded);
 }
 
 #[test]

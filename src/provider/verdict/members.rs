@@ -168,9 +168,13 @@ impl Walk<'_> {
         }
     }
 
+    /// Only its first line is read, and not if that is a row of a table.
     fn plain_text(&mut self, text: &str) {
-        if text.len() <= LONGEST_STATUS_TEXT && text.parse::<f64>().is_err() {
-            self.found("", text.into(), false);
+        let line = text.lines().next().unwrap_or_default();
+        let lead = line.split(':').next().unwrap_or_default();
+        let is_prose = lead.starts_with(char::is_alphabetic) && !lead.contains([',', ';', '\t']);
+        if is_prose && text.len() <= LONGEST_STATUS_TEXT {
+            self.found("", line.into(), false);
         }
     }
 
