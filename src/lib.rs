@@ -24,6 +24,7 @@ mod sanitize;
 #[cfg(test)]
 mod scenario;
 mod secret;
+mod sync;
 mod watch;
 
 use std::ffi::OsString;

@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
 use crate::http::{Body, Part};
 use crate::model::payload::{is_json_type, media_type};
+use crate::model::spool::Spool;
 use crate::{input, secret};
 
 /// Content of another type than JSON or a form is searched for secrets up to this size. What is
@@ -129,8 +130,5 @@ fn open(path: &Path) -> io::Result<Part> {
 fn spool(mut source: impl Read) -> io::Result<Part> {
     let mut file = tempfile::tempfile()?;
     let len = io::copy(&mut source, &mut file)?;
-    Ok(Part::Spool {
-        file: Mutex::new(file),
-        len,
-    })
+    Ok(Part::Spool(Spool::new(file, len)))
 }

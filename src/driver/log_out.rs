@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::grace::CHECK_INTERVAL;
 use crate::auth::Credential;
 use crate::plan::{Operation, Plan};
+use crate::sync::lock;
 
 const MOST_AT_ONCE: usize = 16;
 /// The rest are given up once none has ended for this long.
@@ -25,7 +26,9 @@ pub fn log_out(plan: &Plan, must_end: impl Fn() -> bool) -> usize {
         let (queue, report) = (queue.clone(), report.clone());
         // If a thread cannot be started, the others do its work.
         let _ = thread::Builder::new().spawn(move || {
-            while let Some(operation) = queue.lock().ok().and_then(|mut queue| queue.pop()) {
+            // The closure gives the lock back before the request is made.
+            let next = || lock(&queue).pop();
+            while let Some(operation) = next() {
                 let _ = report.send(operation.settings.sender.log_out(&operation.credential));
             }
         });

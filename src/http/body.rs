@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use aws_lc_rs::digest::{Context, Digest, SHA256};
 
 use super::Transfer;
+use crate::model::spool::Spool;
 
 pub enum Part {
     Bytes(Vec<u8>),
@@ -21,10 +22,7 @@ pub enum Part {
         len: u64,
     },
     /// What was read from a pipe, kept in a temporary file.
-    Spool {
-        file: Mutex<File>,
-        len: u64,
-    },
+    Spool(Spool),
 }
 
 pub struct Body {
@@ -55,7 +53,8 @@ impl Part {
             Self::Bytes(bytes) => bytes.len() as u64,
             Self::Json(text) => text.len() as u64,
             Self::Boundary(text) => text.len() as u64,
-            Self::File { len, .. } | Self::Spool { len, .. } => *len,
+            Self::File { len, .. } => *len,
+            Self::Spool(spool) => spool.len(),
         }
     }
 
@@ -65,7 +64,7 @@ impl Part {
             Self::Json(text) => Box::new(text.as_bytes()),
             Self::Boundary(text) => Box::new(text.as_bytes()),
             Self::File { path, len } => Box::new(open(path, *len)?),
-            Self::Spool { file, .. } => Box::new(SpoolReader { file, at: 0 }),
+            Self::Spool(spool) => Box::new(spool.clone()),
         })
     }
 }
@@ -177,21 +176,5 @@ impl Read for Upload<'_> {
         self.sent += filled as u64;
         self.transfer.set_uploaded(self.sent);
         Ok(filled)
-    }
-}
-
-/// Keeps its own position, since the operations of a batch share the file.
-struct SpoolReader<'a> {
-    file: &'a Mutex<File>,
-    at: u64,
-}
-
-impl Read for SpoolReader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.at))?;
-        let count = file.read(buffer)?;
-        self.at += count as u64;
-        Ok(count)
     }
 }

@@ -1,11 +1,12 @@
 //! The idle connections of all clients. They are closed, oldest first, to make room for new ones.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::client::TrackedAgent;
 use super::open_files::has_room;
+use crate::sync::lock;
 
 /// How long an idle connection is kept. This is longer than the usual pause between polls, and
 /// shorter than the four minutes after which Azure's load balancers silently drop a connection.
@@ -24,15 +25,11 @@ struct Pool {
     files_in_use: usize,
 }
 
-fn pool() -> MutexGuard<'static, Pool> {
-    POOL.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Makes room for an exchange that opens so many files. Returns the newest idle agent that fits.
 ///
 /// This never waits: the driver starts no more calls than there is room for.
 pub fn check_out(files: usize, fits: impl Fn(&TrackedAgent) -> bool) -> Option<TrackedAgent> {
-    let mut pool = pool();
+    let mut pool = lock(&POOL);
     let place = pool.idle.iter().rposition(|(agent, _)| fits(agent));
     let found = place.and_then(|place| pool.idle.remove(place));
     while let Some((_, idle_since)) = pool.idle.front() {
@@ -48,7 +45,7 @@ pub fn check_out(files: usize, fits: impl Fn(&TrackedAgent) -> bool) -> Option<T
 
 /// Ends an exchange that began with [`check_out`].
 pub fn check_in(files: usize, agent: TrackedAgent) {
-    let mut pool = pool();
+    let mut pool = lock(&POOL);
     pool.files_in_use -= files;
     if pool.idle.len() == MAX_IDLE {
         pool.idle.pop_front();

@@ -1,7 +1,7 @@
 //! Reads a response into a [`Reply`].
 
 use std::io::{self, Read};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
@@ -15,6 +15,7 @@ use super::{MAX_RESULT, Outgoing, Transfer, errors};
 use crate::model::call::{Answer, Failure, Method};
 use crate::model::payload::{Flaw, MAX_IN_MEMORY};
 use crate::model::reply::Reply;
+use crate::sync::lock;
 
 const SMALL_CHUNK: usize = 4 << 10;
 const LARGE_CHUNK: usize = 64 << 10;
@@ -148,8 +149,7 @@ impl Download<'_> {
             return Err(Stop::TooLarge);
         }
         if !self.may_be_a_result && length > HUGE_DOCUMENT && self.turn.is_none() {
-            let turn = HUGE_DOCUMENT_TURN.lock();
-            self.turn = Some(turn.unwrap_or_else(PoisonError::into_inner));
+            self.turn = Some(lock(&HUGE_DOCUMENT_TURN));
             // The wait was not the service's fault.
             self.tracker.restart_timeout();
         }

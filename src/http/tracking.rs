@@ -4,7 +4,7 @@
 //! It also times the reply from the last byte sent. ureq's own timeouts would include the upload,
 //! which can take an hour, and any time for which the process was stopped.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, io, mem};
 
@@ -13,6 +13,7 @@ use ureq::{Error, Timeout};
 
 use super::Transfer;
 use crate::clock::Stopwatch;
+use crate::sync::lock;
 
 /// When the time is up, a reply that has already arrived gets this long to be read. It may have
 /// come during a stop that was too short to be noticed.
@@ -32,12 +33,8 @@ struct Exchange {
 }
 
 impl Tracker {
-    fn exchange(&self) -> MutexGuard<'_, Exchange> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn begin(&self, transfer: &Arc<Transfer>, timeout: Duration) {
-        *self.exchange() = Exchange {
+        *lock(&self.0) = Exchange {
             transfer: transfer.clone(),
             timeout,
             last_sent: None,
@@ -48,19 +45,19 @@ impl Tracker {
 
     /// Gives the rest of the reply the whole timeout again.
     pub fn restart_timeout(&self) {
-        let mut exchange = self.exchange();
+        let mut exchange = lock(&self.0);
         exchange.last_sent = Some(Stopwatch::start());
         exchange.last_look = None;
     }
 
     /// Whether any of the request may have been written to the connection.
     pub fn has_sent(&self) -> bool {
-        self.exchange().last_sent.is_some()
+        lock(&self.0).last_sent.is_some()
     }
 
     /// Whether the last read found the connection closed.
     pub fn is_closed(&self) -> bool {
-        self.exchange().is_closed
+        lock(&self.0).is_closed
     }
 }
 
@@ -104,7 +101,7 @@ impl Transport for TrackedTransport {
     }
 
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
-        let mut exchange = self.tracker.exchange();
+        let mut exchange = lock(&self.tracker.0);
         if !exchange.transfer.begin_write() {
             return Err(io::Error::other("the request was called off").into());
         }
@@ -118,7 +115,7 @@ impl Transport for TrackedTransport {
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
         self.has_just_read = true;
-        let mut exchange = self.tracker.exchange();
+        let mut exchange = lock(&self.tracker.0);
         loop {
             let time_left = exchange.time_left();
             if time_left.is_zero() {

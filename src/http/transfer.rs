@@ -1,7 +1,9 @@
 //! The state of a call in progress, shared by the thread that makes it and the one that waits.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum State {
@@ -26,31 +28,23 @@ pub struct Downloaded {
     pub size: Option<u64>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Transfer {
-    fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
-    }
-
     /// Prevents any further write. Returns whether some of the request may have been sent.
     pub fn cancel(&self) -> bool {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         let was_sent = *state == State::Sent;
         *state = State::Canceled;
         was_sent
     }
 
     pub(super) fn is_canceled(&self) -> bool {
-        *self.state() == State::Canceled
+        *lock(&self.state) == State::Canceled
     }
 
     /// Records that a write is about to happen. Returns false if the call has been canceled, and
     /// then the write must not happen.
     pub(super) fn begin_write(&self) -> bool {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if *state == State::Canceled {
             return false;
         }
@@ -60,7 +54,7 @@ impl Transfer {
 
     /// Starts over after a try that the service is known not to have carried out.
     pub(super) fn reset(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if *state == State::Sent {
             *state = State::NotSent;
         }

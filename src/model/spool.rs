@@ -3,9 +3,10 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crate::model::payload::{MAX_IN_MEMORY, Payload, START_LENGTH};
+use crate::sync::lock;
 
 const READ_BUFFER: usize = 64 << 10;
 
@@ -53,17 +54,13 @@ impl Spool {
 
     /// The file, if it holds this and nothing else.
     pub fn whole_file(&self) -> Option<MutexGuard<'_, File>> {
-        (self.from == 0).then(|| self.file())
-    }
-
-    fn file(&self) -> MutexGuard<'_, File> {
-        self.file.lock().unwrap_or_else(PoisonError::into_inner)
+        (self.from == 0).then(|| lock(&self.file))
     }
 }
 
 impl Read for Spool {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file();
+        let mut file = lock(&self.file);
         file.seek(SeekFrom::Start(self.from))?;
         let count = file.by_ref().take(self.len()).read(buffer)?;
         drop(file);

@@ -3,13 +3,14 @@
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{self, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use tempfile::{Builder, TempPath};
 
 use crate::model::payload::Payload;
+use crate::sync::lock;
 use crate::{platform, quotable};
 
 const STANDARD_OUTPUT: [&str; 3] = ["-", "/dev/stdout", "/dev/fd/1"];
@@ -125,23 +126,19 @@ struct State {
 }
 
 impl Writer {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn give_up(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         state.has_given_up = true;
         state.draft = None;
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.state().has_given_up
+        lock(&self.0).has_given_up
     }
 
     pub fn write(&self, target: &OutputFile, content: &Payload) -> io::Result<()> {
         let drafted = self.write_draft(target, content);
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         let draft = state.draft.take();
         drafted?;
         let draft = draft.ok_or(io::ErrorKind::Interrupted)?;
@@ -149,7 +146,7 @@ impl Writer {
     }
 
     fn write_draft(&self, target: &OutputFile, content: &Payload) -> io::Result<()> {
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         if state.has_given_up {
             return Err(io::ErrorKind::Interrupted.into());
         }

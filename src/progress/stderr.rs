@@ -3,11 +3,12 @@
 //! if their progress cannot be shown.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 use std::{mem, thread};
 
 use super::render::{Canvas, Frame};
+use crate::sync::lock;
 
 /// Lines are written in pieces of this size, so that a slow reader can be told from a stalled one.
 const PIECE: usize = 16 << 10;
@@ -45,10 +46,6 @@ impl Work {
     fn is_empty(&self) -> bool {
         self.lines.is_empty() && self.frame.is_none() && !self.remove_live_area
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Stderr {

@@ -12,13 +12,14 @@ mod tokens;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use self::index::Index;
 pub use self::names::is_secret_name;
 pub use self::names::{Role, Siblings};
 pub use self::request::{remember_field, remember_in_json, remember_in_text, remember_keys_in};
 pub use self::shapes::{is_sentence, looks_random};
+use crate::sync::lock;
 
 /// Shorter values are not hidden. They occur inside ordinary words, and the gaps left in those
 /// words would give the secret away.
@@ -53,10 +54,6 @@ impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("***")
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Makes [`hide`] remove this value from now on.
