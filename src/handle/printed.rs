@@ -161,8 +161,10 @@ fn entry_without_handle(record: Record) -> Result<Entry> {
             "its record of line {} has no handle; a batch prints handles only with --no-wait",
             record.line
         ),
+        // This exits 0 only for `cancel`. To `resume` it is an operation that has not succeeded.
+        Outcome::Stopped => Phase::Ended(Outcome::Canceled),
         outcome if outcome.is_final() => Phase::Ended(outcome),
-        _ => Progress::IN_DOUBT.phase,
+        _ => Phase::IN_DOUBT,
     };
     Ok(Entry {
         line: record.line,

@@ -276,3 +276,10 @@ fn a_batchs_output_that_was_cut_short_is_no_success() {
     }
     fleet.stage.pipe(&printed, "resume -").exits(0);
 }
+
+#[test]
+fn the_records_of_a_cancel_are_no_success_to_resume() {
+    let record = r#"{"line":1,"method":"POST","url":"http://127.0.0.1:1/","outcome":"stopped"}"#;
+    let ran = Stage::new().pipe(record.as_bytes(), "resume -").exits(3);
+    assert_eq!(ran.outcomes(), ["canceled"]);
+}
