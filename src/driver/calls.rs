@@ -175,8 +175,7 @@ impl Driver<'_> {
         }
         active.transfer = None;
         let ending = active.watch.arrive(id, answer, now);
-        let is_retrying = ending.is_none() && active.watch.is_retrying();
-        self.stops.set_retrying(index, is_retrying);
+        self.stops.set_retrying(index, active.watch.is_retrying());
         if let Some(throttle) = &mut self.throttle {
             let feedback = active.watch.take_feedback();
             throttle.hear(index, &feedback, now);

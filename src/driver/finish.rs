@@ -27,12 +27,13 @@ impl Driver<'_> {
         };
         // The reply that names the operation may still come in time.
         let awaits_its_name = call_may_have_left && active.watch.awaits_first_reply();
-        if awaits_its_name && active.watch.cancels_on(outcome) {
-            self.cancel_first(index, outcome);
+        if awaits_its_name && self.cancel_first(index, outcome) {
             return;
         }
-        let ending = active.watch.stop(outcome, call_may_have_left);
-        self.finish(index, ending);
+        if let Some(active) = &mut self.active[index] {
+            let ending = active.watch.stop(outcome, call_may_have_left);
+            self.finish(index, ending);
+        }
     }
 
     /// Operations that were still waiting are started first, so that each one is reported.
@@ -61,6 +62,7 @@ impl Driver<'_> {
         if let Some(throttle) = &mut self.throttle {
             throttle.forget(index);
         }
+        self.stops.set_retrying(index, false);
         self.could_cancel |= active.watch.could_be_canceled();
         self.rollout.count(ending.outcome);
         active.aside.cancel();
@@ -71,10 +73,7 @@ impl Driver<'_> {
 
         let payload = match ending.outcome {
             Outcome::Succeeded => ending.result,
-            Outcome::Accepted => {
-                let handle = self.store.handle(self.plan, index);
-                Some(Payload::from_json(String::from_utf8_lossy(&handle)))
-            }
+            Outcome::Accepted => Some(Payload::from_json(self.store.handle(self.plan, index))),
             _ => None,
         };
         let took = match self.output_form {
@@ -128,9 +127,9 @@ impl Driver<'_> {
         }
     }
 
-    /// An outcome that exits 0 becomes one that is not final, so the operation is kept in a handle.
+    /// A lost result or handle makes the outcome one that is not final, so that a handle is saved.
     fn record_loss(&mut self, index: usize, mut summary: Summary, reason: String) {
-        if summary.outcome.exit_code() == 0 {
+        if matches!(summary.outcome, Outcome::Succeeded | Outcome::Accepted) {
             summary.mark_undelivered(reason);
             if let Some(outcome) = self.signals.received()
                 && outcome.is_interrupt()

@@ -305,9 +305,11 @@ impl<'a> Driver<'a> {
         }
         let timeout = self.watch_for_stops(wake_at.saturating_sub(self.now()));
         let mut message = self.messages.recv_timeout(timeout).ok();
-        // `run` acts on whatever else has woken the loop.
-        while let Some(Message::Answered(finished)) = message {
-            self.receive(*finished);
+        // An answer may name an operation, so all are taken before `run` acts on a signal.
+        while let Some(received) = message {
+            if let Message::Answered(finished) = received {
+                self.receive(*finished);
+            }
             message = self.messages.try_recv().ok();
         }
     }

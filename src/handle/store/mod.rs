@@ -174,9 +174,9 @@ impl Store {
     }
 
     /// One operation's handle, for the user to keep.
-    pub fn handle(&self, plan: &Plan, index: usize) -> Vec<u8> {
+    pub fn handle(&self, plan: &Plan, index: usize) -> String {
         let batch_size = self.is_batch.then_some(plan.operations.len());
-        printed::write_handle(&self.salt, batch_size, &self.entry(plan, index)).into_bytes()
+        printed::write_handle(&self.salt, batch_size, &self.entry(plan, index))
     }
 
     /// Removes the state file if the run has no more to learn, and otherwise makes sure that there
