@@ -15,7 +15,8 @@ impl Driver<'_> {
         let jobs = self.take_ready_jobs();
         // The state file must say that a request is leaving before it leaves. One write to the disk
         // serves all of these jobs.
-        let must_be_durable = jobs.iter().any(|job| job.call.must_arrive_once());
+        let starts_work = |job: &Job| job.call.is_submit() && job.call.must_arrive_once();
+        let must_be_durable = jobs.iter().any(starts_work);
         let saved = self.store.flush(self.plan, must_be_durable);
         if let Err(error) = &saved {
             self.reporter.warn_unless_repeated(format!("{error:#}"));

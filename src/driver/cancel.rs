@@ -13,7 +13,7 @@ impl Driver<'_> {
         if !cancels {
             return false;
         }
-        self.save_before_canceling();
+        self.save_before_canceling(index);
         let now = self.now();
         let Some(active) = &mut self.active[index] else {
             return false;
@@ -26,8 +26,8 @@ impl Driver<'_> {
     }
 
     /// The run may be killed while it cancels, and the handle is then the only way on.
-    fn save_before_canceling(&mut self) {
-        if self.store.has_a_file() {
+    fn save_before_canceling(&mut self, index: usize) {
+        if self.store.is_in_a_file(index) {
             return;
         }
         self.note_running_operations();

@@ -39,13 +39,7 @@ pub fn run(
         reporter.warn(gap);
         outcome = Outcome::worst([outcome, Outcome::Unknown]);
     }
-    let kept = match store.close(plan, &outcomes) {
-        Ok(kept) => kept,
-        Err(error) => {
-            reporter.warn(&format!("{error:#}"));
-            None
-        }
-    };
+    let kept = store.close(plan, &outcomes);
     if let Some(message) = signals.panic_message() {
         reporter.warn(&format!("a bug in lro-watch stopped the run: {message}"));
     }
@@ -60,7 +54,7 @@ pub fn run(
             "could not log out of {count} Redfish sessions; they stay until they time out"
         )),
     }
-    reporter.run_ended(plan, outcome, kept, could_cancel, epoch.elapsed());
+    reporter.run_ended(plan, outcome, &kept, could_cancel, epoch.elapsed());
 
     // A pager may take its time over the closing words, unless the run has to end.
     let stderr = reporter.stderr();

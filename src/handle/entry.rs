@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::model::call::Request;
+use crate::model::payload::Payload;
 use crate::provider::{Mark, Rules};
 use crate::sanitize;
 use crate::watch::{Phase, RequestIds, Watch};
@@ -99,6 +100,19 @@ impl Progress {
     /// Whether `resume` can learn more from here.
     pub fn can_resume(&self) -> bool {
         self.phase.can_resume() || (self.phase == Phase::IN_DOUBT && self.mark.is_some())
+    }
+
+    /// Whether its result has been delivered, and was not kept.
+    pub fn was_delivered(&self) -> bool {
+        match &self.phase {
+            Phase::Succeeded(results) => matches!(
+                results.fallback,
+                Some(Payload::NotKept {
+                    was_delivered: true
+                })
+            ),
+            _ => false,
+        }
     }
 
     pub fn wait_left(&self) -> Option<Duration> {

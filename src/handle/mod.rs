@@ -8,6 +8,7 @@ mod listing;
 mod matching;
 mod printed;
 mod resumed;
+mod source;
 mod state_file;
 mod state_folder;
 mod store;

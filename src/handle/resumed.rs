@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::entry::{Entry, Progress};
 use super::file::{InUse, OwnedFile};
 use super::format::{self, Coverage, Saved};
+use super::source::Source;
 use super::stored;
 use crate::input;
 use crate::watch::Phase;
@@ -22,19 +23,11 @@ pub enum Intent {
 
 pub struct Resumed {
     pub saved: Saved,
-    /// `None` if it is not ours to update: a pipe, handles that the user saved, a cut file, or
-    /// several files.
+    /// `None` if it is not ours to update: a pipe, handles that the user saved, or a cut file.
+    /// Also `None` for several files.
     pub(super) file: Option<OwnedFile>,
     /// The state files among several.
     pub(super) sources: Vec<Source>,
-}
-
-/// One of several state files. It stays as it is until its operations are finished.
-pub(super) struct Source {
-    pub file: OwnedFile,
-    pub is_batch: bool,
-    /// Where its operations are in the plan.
-    pub indices: Vec<usize>,
 }
 
 impl Resumed {
@@ -52,26 +45,24 @@ impl Resumed {
                 coverage = Coverage::Cut;
             }
             let mut indices = Vec::new();
-            for entry in saved.entries {
+            for entry in &saved.entries {
                 // A run that is cut short saves a copy of the handles that it was given. Both may
                 // be named here, and a second cancel can destroy what the first has left.
                 let mut index = entries.len();
                 if intent == Intent::Cancel
-                    && let Some(identity) = identity(&entry)
+                    && let Some(identity) = identity(entry)
                 {
                     index = *places.entry(identity).or_insert(index);
                 }
                 if index == entries.len() {
-                    entries.push(entry);
+                    entries.push(entry.clone());
                 }
                 indices.push(index);
             }
             if let Some(file) = file {
-                sources.push(Source {
-                    file,
-                    is_batch: saved.is_batch,
-                    indices,
-                });
+                let source = Source::new(file, saved, indices)
+                    .with_context(|| format!("cannot write {}", input::name(path)))?;
+                sources.push(source);
             }
         }
         for (index, entry) in entries.iter_mut().enumerate() {

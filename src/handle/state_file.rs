@@ -63,7 +63,7 @@ impl StateFile {
     }
 
     /// An error if a rerun would know nothing of a request that is sent now.
-    pub fn check_rerun_is_safe(&self) -> Result<()> {
+    fn check_rerun_is_safe(&self) -> Result<()> {
         if let Some(fallback) = &self.fallback
             && !fallback.is_pointed_to
             && let Some(notice) = self.move_notice()
@@ -78,8 +78,14 @@ impl StateFile {
         self.header.records = self.header.records.map(|count| count + 1);
     }
 
-    /// Writes the queued records or, if that fails, all of `entries` to a new file.
+    /// After an error no request may be sent, since a rerun would not know of it.
     pub fn flush(&mut self, durably: bool, entries: impl FnOnce() -> Vec<Entry>) -> Result<()> {
+        self.write_or_move(durably, entries)?;
+        self.check_rerun_is_safe()
+    }
+
+    /// Writes the queued records or, if that fails, all of `entries` to a new file.
+    fn write_or_move(&mut self, durably: bool, entries: impl FnOnce() -> Vec<Entry>) -> Result<()> {
         let Err(cause) = self.write(durably) else {
             return Ok(());
         };
@@ -99,7 +105,7 @@ impl StateFile {
     /// The last flush, which tries everything.
     pub fn close(&mut self, entries: impl FnOnce() -> Vec<Entry>) -> Result<()> {
         self.move_failed_at = None;
-        self.flush(true, entries)
+        self.write_or_move(true, entries)
     }
 
     fn cannot_write(&self, cause: &str) -> String {

@@ -63,10 +63,8 @@ pub struct RunEnded<'a> {
     pub run: &'a Run,
     pub outcome: Outcome,
     pub took: Duration,
-    /// The path of the file that the run leaves behind, quoted for the shell.
-    pub state_file: Option<&'a str>,
-    /// Running the command again with that file would finish the batch.
-    pub can_rerun: bool,
+    /// The state file with which the same command would finish the batch, quoted for the shell.
+    pub rerun_with: Option<&'a str>,
     pub resume_command: Option<&'a str>,
     pub cancel_command: Option<&'a str>,
 }

@@ -29,7 +29,7 @@ use crate::model::call::{Answer, Call, Purpose};
 use crate::model::outcome::Outcome;
 use crate::output::Summary;
 use crate::plan::{Operation, Plan};
-use crate::{platform, watch};
+use crate::watch;
 
 /// The longest silence in a log. CI services stop a step that prints nothing.
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -308,35 +308,33 @@ impl Reporter {
         &mut self,
         plan: &Plan,
         outcome: Outcome,
-        kept: Option<Kept>,
+        kept: &Kept,
         could_cancel: bool,
         now: Duration,
     ) {
-        let mut state_file = None;
+        for warning in &kept.warnings {
+            self.warn(warning);
+        }
+        let files = kept.as_arguments();
+        let command = |name| {
+            Some(format!(
+                "lro-watch {name} {files}{}",
+                plan.resume_options.as_ref()?
+            ))
+        };
         let mut resume_command = None;
         let mut cancel_command = None;
-        let can_rerun = kept.as_ref().is_some_and(|kept| kept.can_rerun);
-        if let Some(kept) = kept {
-            for warning in &kept.warnings {
-                self.warn(warning);
+        if kept.can_resume {
+            resume_command = command("resume");
+            if could_cancel {
+                cancel_command = command("cancel");
             }
-            let path = platform::quote(&kept.path.to_string_lossy());
-            if kept.can_resume
-                && let Some(options) = &plan.resume_options
-            {
-                resume_command = Some(format!("lro-watch resume {path}{options}"));
-                if could_cancel {
-                    cancel_command = Some(format!("lro-watch cancel {path}{options}"));
-                }
-            }
-            state_file = Some(path);
         }
         self.screen.show(Event::RunEnded(RunEnded {
             run: &self.run,
             outcome,
             took: now,
-            state_file: state_file.as_deref(),
-            can_rerun,
+            rerun_with: kept.can_rerun.then_some(&files),
             resume_command: resume_command.as_deref(),
             cancel_command: cancel_command.as_deref(),
         }));

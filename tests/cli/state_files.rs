@@ -283,3 +283,65 @@ fn the_records_of_a_cancel_are_no_success_to_resume() {
     let ran = Stage::new().pipe(record.as_bytes(), "resume -").exits(3);
     assert_eq!(ran.outcomes(), ["canceled"]);
 }
+
+#[test]
+fn state_files_that_are_resumed_together_stay_the_only_record_of_their_operations() {
+    let stage = Stage::new();
+    let mut posts = Vec::new();
+    for name in ["a", "b", "c"] {
+        let reply = accepted(&format!("/op/{name}"));
+        posts.push(stage.on(&format!("POST /{name}"), [reply]));
+        let polls = [bare(403), bare(403), status("Shipped")];
+        stage.on(&format!("GET /op/{name}"), polls);
+    }
+    let start = |name| stage.run(&format!("azure POST $S/{name} --state-file {name}"));
+    start("a").exits(5);
+    start("b").exits(5);
+    let handle = stage.run("azure POST $S/c --no-wait").exits(0).bytes;
+
+    let first = stage
+        .pipe(&handle, "resume a - b --success Shipped")
+        .exits(5);
+    let second = stage.run(first.resume_command()).exits(5);
+    assert_eq!(second.outcomes(), ["unknown", "succeeded", "succeeded"]);
+    assert!(!stage.path("a").exists() && !stage.path("b").exists());
+    stage.run(second.resume_command()).exits(0);
+    stage.run("list -o json").prints("[]\n");
+
+    // The same command now starts a new operation, and does not report the old one's success.
+    stage
+        .run("azure POST $S/a --state-file a --success Shipped")
+        .exits(0);
+    assert_eq!(
+        posts.iter().map(|post| post.calls()).collect::<Vec<_>>(),
+        [2, 1, 1]
+    );
+}
+
+#[test]
+fn a_state_file_among_several_keeps_a_result_that_was_not_delivered() {
+    let stage = Stage::new();
+    for name in ["a", "b"] {
+        stage.on(&format!("POST /{name}"), [accepted(&format!("/op/{name}"))]);
+        stage.on(
+            &format!("GET /op/{name}"),
+            [bare(403), status("Succeeded"), bare(403)],
+        );
+        stage
+            .run(&format!("azure POST $S/{name} --state-file {name}"))
+            .exits(5);
+    }
+    stage.run("resume a b --query missing").exits(6);
+    let again = stage.run("azure POST $S/a --state-file a --query status -o tsv");
+    again.exits(0).prints("Succeeded\n");
+}
+
+#[test]
+fn a_file_that_was_saved_from_handles_goes_with_their_last_outcome() {
+    let fleet = Fleet::new("a bad");
+    let printed = fleet.run("--no-wait").exits(4).bytes;
+    let ran = fleet.stage.pipe(&printed, "resume -").exits(5);
+    fleet.can_poll.store(true, SeqCst);
+    fleet.stage.run(ran.resume_command()).exits(4);
+    fleet.stage.run("list -o json").prints("[]\n");
+}

@@ -1,10 +1,10 @@
 //! A run's progress: in memory, in its state file if it has one, and saved at the end if needed.
 
+mod close;
 mod open;
 mod results;
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::time::Duration;
 use std::{io, mem};
 
@@ -12,14 +12,14 @@ use anyhow::{Context, Result};
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+pub use self::close::Kept;
 use super::entry::{Entry, Progress, Subject};
 use super::file::OwnedFile;
 use super::format::Coverage;
 use super::journal::{self, Header};
-use super::resumed::Source;
+use super::source::Source;
 use super::state_file::StateFile;
 use super::{printed, state_folder, stored};
-use crate::model::outcome::Outcome;
 use crate::plan::Plan;
 use crate::watch::{Phase, Watch};
 
@@ -31,14 +31,17 @@ const TRACKER_BYTES_A_SECOND: usize = 32 << 10;
 pub struct Store {
     file: Option<StateFile>,
     sources: Vec<Source>,
+    /// For each operation that is in a source: that source's number, and its index there.
+    places_in_sources: HashMap<usize, Vec<(usize, usize)>>,
     is_batch: bool,
     salt: String,
     coverage: Coverage,
     /// One for each operation, or none until they are needed.
     digests: Vec<Option<String>>,
     progress: Vec<Progress>,
-    /// Each operation's index in the file, which keeps the order of earlier runs.
-    slots: Vec<usize>,
+    /// Each operation's index in the file, which keeps the order of earlier runs. `None` if it is
+    /// in a source instead.
+    slots: Vec<Option<usize>>,
     /// Operations of earlier runs that this one does not list, by their index in the file.
     unlisted: BTreeMap<usize, Entry>,
     /// Until when the steps of an operation with a large tracker go unrecorded.
@@ -47,29 +50,19 @@ pub struct Store {
     undelivered: HashMap<usize, Progress>,
 }
 
-/// The file that a run leaves behind.
-pub struct Kept {
-    pub path: PathBuf,
-    /// It holds something that `resume` can go on watching.
-    pub can_resume: bool,
-    /// Running the command again with this file would finish the batch.
-    pub can_rerun: bool,
-    /// Why it is not the file that the user named, or why it stays after a success.
-    pub warnings: Vec<String>,
-}
-
 impl Store {
     /// A store without a file. It gets one only if the run ends before an operation does.
     pub fn new(plan: &Plan) -> Self {
         Self {
             file: None,
             sources: Vec::new(),
+            places_in_sources: HashMap::new(),
             is_batch: plan.is_batch,
             salt: format!("{:032x}", fastrand::u128(..)),
             coverage: Coverage::Whole,
             digests: Vec::new(),
             progress: vec![Progress::UNSENT; plan.operations.len()],
-            slots: (0..plan.operations.len()).collect(),
+            slots: (0..plan.operations.len()).map(Some).collect(),
             unlisted: BTreeMap::new(),
             skip_steps_until: HashMap::new(),
             undelivered: HashMap::new(),
@@ -122,7 +115,7 @@ impl Store {
             (Phase::Tracking(_), Phase::Tracking(_))
         );
         // Without a file, a tracker is wanted only as the way back to a result that is not kept.
-        if is_only_a_step && self.file.is_none() {
+        if is_only_a_step && !self.is_in_a_file(index) {
             return;
         }
         if *noted == watch.phase && self.progress[index].mark == watch.mark {
@@ -146,133 +139,52 @@ impl Store {
     }
 
     fn record(&mut self, index: usize, progress: Progress, now: Duration) {
+        let earlier = mem::replace(&mut self.progress[index], progress);
+        let progress = &self.progress[index];
         // A tracker has fields that are not stored, so the stored forms are compared.
-        if let Some(file) = &mut self.file
-            && stored::Progress::store(&progress) != stored::Progress::store(&self.progress[index])
+        if !self.is_in_a_file(index)
+            || stored::Progress::store(progress) == stored::Progress::store(&earlier)
         {
-            let update = journal::write_update(self.slots[index], &progress);
-            let seconds = (update.len() / TRACKER_BYTES_A_SECOND) as u64;
-            if seconds > 0 {
-                self.skip_steps_until
-                    .insert(index, now + Duration::from_secs(seconds));
-            }
+            return;
+        }
+        let mut update = String::new();
+        if let (Some(file), Some(slot)) = (&mut self.file, self.slots[index]) {
+            update = journal::write_update(slot, progress);
             file.queue(&update);
         }
-        self.progress[index] = progress;
+        for &(source, slot) in self.places_in_sources.get(&index).into_iter().flatten() {
+            update = journal::write_update(slot, progress);
+            self.sources[source].record(slot, progress, &update);
+        }
+        let seconds = (update.len() / TRACKER_BYTES_A_SECOND) as u64;
+        if seconds > 0 {
+            self.skip_steps_until
+                .insert(index, now + Duration::from_secs(seconds));
+        }
+    }
+
+    pub fn is_in_a_file(&self, index: usize) -> bool {
+        self.file.is_some() || self.slots[index].is_none()
     }
 
     /// Writes what was noted. With `durably`, a power cut cannot undo it. After an error no
     /// operation may be started, since a rerun would not know of it.
     pub fn flush(&mut self, plan: &Plan, durably: bool) -> Result<()> {
-        let Some(mut file) = self.file.take() else {
-            return Ok(());
-        };
-        let written = file.flush(durably, || self.entries(plan).collect());
-        let file = self.file.insert(file);
-        written?;
-        file.check_rerun_is_safe()
+        let mut flushed = Ok(());
+        if let Some(mut file) = self.file.take() {
+            flushed = file.flush(durably, || self.entries(plan).collect());
+            self.file = Some(file);
+        }
+        for source in &mut self.sources {
+            flushed = flushed.and(source.flush(durably));
+        }
+        flushed
     }
 
     /// One operation's handle, for the user to keep.
     pub fn handle(&self, plan: &Plan, index: usize) -> String {
         let batch_size = self.is_batch.then_some(plan.operations.len());
         printed::write_handle(&self.salt, batch_size, &self.entry(plan, index))
-    }
-
-    /// Removes the state file if the run has no more to learn, and otherwise makes sure that there
-    /// is one.
-    pub fn close(mut self, plan: &Plan, outcomes: &[Outcome]) -> Result<Option<Kept>> {
-        for source in mem::take(&mut self.sources) {
-            if self.is_finished(source.is_batch, source.indices, outcomes) {
-                source.file.remove()?;
-            }
-        }
-        let is_finished = self.is_finished(self.is_batch, 0..outcomes.len(), outcomes);
-        let left_out = self.left_out_warning();
-        if is_finished && left_out.is_none() {
-            if let Some(file) = self.file {
-                file.remove()?;
-            }
-            return Ok(None);
-        }
-        self.keep_undelivered_results(outcomes);
-        if self.file.is_none() && self.needs_a_file(outcomes) {
-            self.save_in_state_folder(plan)?;
-        }
-        let Some(mut file) = self.file.take() else {
-            return Ok(None);
-        };
-        file.close(|| self.entries(plan).collect())?;
-        let can_resume = outcomes
-            .iter()
-            .zip(&self.progress)
-            .any(|(outcome, progress)| !outcome.is_final() && progress.can_resume());
-        let mut warnings = Vec::from_iter(file.move_notice());
-        if is_finished && let Some(reason) = left_out {
-            warnings.push(format!("{} stays, {reason}", file.path().display()));
-        }
-        Ok(Some(Kept {
-            path: file.path().to_owned(),
-            can_resume,
-            can_rerun: !is_finished && self.coverage == Coverage::Whole,
-            warnings,
-        }))
-    }
-
-    /// Whether a file that holds these operations is of no more use.
-    fn is_finished(
-        &self,
-        is_batch: bool,
-        indices: impl IntoIterator<Item = usize>,
-        outcomes: &[Outcome],
-    ) -> bool {
-        indices.into_iter().all(|index| {
-            if is_batch {
-                outcomes[index] == Outcome::Succeeded
-            } else {
-                outcomes[index].is_final() || !self.progress[index].phase.has_started()
-            }
-        })
-    }
-
-    /// Says which lines of earlier runs have not succeeded, if any.
-    fn left_out_warning(&self) -> Option<String> {
-        let mut left_out = self
-            .unlisted
-            .values()
-            .filter(|entry| !matches!(entry.progress.phase, Phase::Succeeded(_)));
-        let request = &left_out.next()?.subject.request;
-        let others = match left_out.count() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        Some(format!(
-            "because this list leaves out what has not succeeded: {} {}{others}. If that was \
-             mended or is not wanted, remove the file; until then, runs with it skip the lines \
-             that have succeeded",
-            request.method, request.url
-        ))
-    }
-
-    /// Whether a run without a state file has left work that a later one must know about.
-    fn needs_a_file(&self, outcomes: &[Outcome]) -> bool {
-        let was_cut_short = outcomes.iter().any(|outcome| {
-            !outcome.is_final() && !matches!(outcome, Outcome::Accepted | Outcome::NotCanceled)
-        });
-        let was_held_back = outcomes
-            .iter()
-            .zip(&self.progress)
-            .any(|(outcome, progress)| {
-                *outcome == Outcome::Rejected && progress.phase == Phase::UNSENT
-            });
-        let is_worth_keeping = |progress: &Progress| {
-            progress.can_resume() || (self.is_batch && progress.phase.has_started())
-        };
-        (was_cut_short || was_held_back) && self.progress.iter().any(is_worth_keeping)
-    }
-
-    pub fn has_a_file(&self) -> bool {
-        self.file.is_some()
     }
 
     pub fn save_in_state_folder(&mut self, plan: &Plan) -> Result<()> {
@@ -309,7 +221,9 @@ impl Store {
     fn entries(&self, plan: &Plan) -> impl ExactSizeIterator<Item = Entry> {
         let mut indices: BTreeMap<_, _> = self.unlisted.keys().map(|slot| (*slot, None)).collect();
         for (index, slot) in self.slots.iter().enumerate() {
-            indices.insert(*slot, Some(index));
+            if let Some(slot) = slot {
+                indices.insert(*slot, Some(index));
+            }
         }
         indices.into_iter().map(move |(slot, index)| match index {
             Some(index) => self.entry(plan, index),

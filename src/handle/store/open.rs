@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::Store;
 use crate::handle::file::OwnedFile;
 use crate::handle::format::{self, Saved};
+use crate::handle::source::Source;
 use crate::handle::state_file::StateFile;
 use crate::handle::{Resumed, journal, matching};
 use crate::plan::Plan;
@@ -44,7 +45,6 @@ impl Store {
         let mut store = Self::new(plan);
         store.salt.clone_from(&saved.salt);
         store.coverage = saved.coverage;
-        store.sources = sources;
         for entry in &saved.entries {
             store.digests.push(entry.subject.body_digest.clone());
         }
@@ -52,7 +52,27 @@ impl Store {
         store
             .go_on_from(saved, &found, file, plan)
             .context("cannot write the state file")?;
+        store.add_sources(sources, plan);
         Ok(store)
+    }
+
+    /// Their operations stay in them, and get no place in a file of this run's own. A second copy
+    /// would be finished alone, and a later run would take the stale one for its own operation.
+    fn add_sources(&mut self, mut sources: Vec<Source>, plan: &Plan) {
+        for (number, source) in sources.iter_mut().enumerate() {
+            for (slot, index) in source.indices.clone().into_iter().enumerate() {
+                source.record_rules(slot, &plan.operations[index].settings.watch.rules);
+                self.places_in_sources
+                    .entry(index)
+                    .or_default()
+                    .push((number, slot));
+                self.slots[index] = None;
+            }
+        }
+        for (number, slot) in self.slots.iter_mut().flatten().enumerate() {
+            *slot = number;
+        }
+        self.sources = sources;
     }
 
     /// Takes over what an earlier run saved. `found` has the index there of each operation.
@@ -64,9 +84,7 @@ impl Store {
         plan: &Plan,
     ) -> Result<()> {
         let mut free_slots = saved.entries.len()..;
-        let slots = found
-            .iter()
-            .filter_map(|slot| slot.or_else(|| free_slots.next()));
+        let slots = found.iter().map(|slot| slot.or_else(|| free_slots.next()));
         self.slots = slots.collect();
 
         let mut earlier: BTreeMap<_, _> = saved.entries.into_iter().enumerate().collect();

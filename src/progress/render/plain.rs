@@ -105,8 +105,7 @@ impl Plain {
                 self.batch_problems(batch, out);
                 self.batch_tally(batch, end, out);
                 let mut resume_purpose = "to go on";
-                if let Some(path) = end.state_file
-                    && end.can_rerun
+                if let Some(path) = end.rerun_with
                     && end.outcome != Outcome::Accepted
                 {
                     let purpose = "to finish the batch, run the command that began it with";
