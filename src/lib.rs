@@ -28,6 +28,7 @@ mod sync;
 mod watch;
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -78,16 +79,16 @@ fn run_task(arguments: Arguments, reporter: &mut Reporter, epoch: Instant) -> Re
             reporter.warn_without_a_run(&listing.warnings);
         }
         Task::DryRun(plan) => output::dry_run(&plan).context(CANNOT_PRINT)?,
-        Task::Run(plan, store) => return Ok(run_plan(&plan, *store, reporter, epoch)?.exit_code()),
+        Task::Run(plan, store) => return Ok(run_plan(plan, *store, reporter, epoch)?.exit_code()),
     }
     Ok(0)
 }
 
-fn run_plan(plan: &Plan, store: Store, reporter: &mut Reporter, epoch: Instant) -> Result<Outcome> {
+fn run_plan(plan: Plan, store: Store, reporter: &mut Reporter, epoch: Instant) -> Result<Outcome> {
     reporter
-        .run_started(plan)
+        .run_started(&plan)
         .context("cannot start a thread")?;
-    let outcome = driver::run(plan, store, reporter, epoch)?;
+    let outcome = driver::run(&Arc::new(plan), store, reporter, epoch)?;
     if outcome == Outcome::Interrupted {
         platform::pass_on_ctrl_c();
     }

@@ -7,6 +7,7 @@ use super::Driver;
 use super::workers::{FinishedJob, Job};
 use crate::http::Transfer;
 use crate::model::call::{Answer, Call, CallId, Failure, Purpose};
+use crate::sync::lock;
 use crate::watch::pace::Progress;
 use crate::{clock, secret};
 
@@ -17,7 +18,7 @@ impl Driver<'_> {
         // serves all of these jobs.
         let starts_work = |job: &Job| job.call.is_submit() && job.call.must_arrive_once();
         let must_be_durable = jobs.iter().any(starts_work);
-        let saved = self.store.flush(self.plan, must_be_durable);
+        let saved = lock(self.store).flush(self.plan, must_be_durable);
         if let Err(error) = &saved {
             self.reporter.warn_unless_repeated(format!("{error:#}"));
         }
@@ -124,7 +125,7 @@ impl Driver<'_> {
         let operation = &self.plan.operations[index];
         let transfer = Arc::new(Transfer::default());
         active.transfer = Some(transfer.clone());
-        self.store.note(index, &active.watch, now);
+        lock(self.store).note(index, &active.watch, now);
         self.reporter
             .call_started(index, operation, &call, &transfer);
         Some(self.job(index, call, transfer, now))

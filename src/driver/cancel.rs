@@ -3,6 +3,7 @@
 use super::Driver;
 use super::timers::Timer;
 use crate::model::outcome::Outcome;
+use crate::sync::lock;
 
 impl Driver<'_> {
     /// Has the watch cancel its operation before it ends with `outcome`. False if it is not to.
@@ -27,11 +28,17 @@ impl Driver<'_> {
 
     /// The run may be killed while it cancels, and the handle is then the only way on.
     fn save_before_canceling(&mut self, index: usize) {
-        if self.store.is_in_a_file(index) {
+        let now = self.now();
+        let mut store = lock(self.store);
+        if store.is_in_a_file(index) {
             return;
         }
-        self.note_running_operations();
-        if let Err(error) = self.store.save_in_state_folder(self.plan) {
+        for (index, active) in self.active.iter().enumerate() {
+            if let Some(active) = active {
+                store.note_end(index, &active.watch, now);
+            }
+        }
+        if let Err(error) = store.save_in_state_folder(self.plan) {
             self.reporter.warn_unless_repeated(format!("{error:#}"));
         }
     }

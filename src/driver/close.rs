@@ -1,32 +1,32 @@
 //! The one way out of a run, however it ended: save the handle, then say the closing words.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Driver;
 use super::grace::{CHECK_INTERVAL, Grace};
 use super::log_out::log_out;
+use super::{Driver, last_resort};
 use crate::handle::Store;
 use crate::model::outcome::Outcome;
 use crate::plan::Plan;
 use crate::progress::Reporter;
+use crate::sync::lock;
 
 /// Carries out the plan. An error means that nothing was sent.
 pub fn run(
-    plan: &Plan,
-    mut store: Store,
+    plan: &Arc<Plan>,
+    store: Store,
     reporter: &mut Reporter,
     epoch: Instant,
 ) -> Result<Outcome> {
-    let mut driver = Driver::new(plan, &mut store, reporter, epoch)?;
-    if panic::catch_unwind(AssertUnwindSafe(|| driver.run())).is_err() {
-        // The watches are only saved, and their outcomes stay unknown.
-        driver.note_running_operations();
-    }
+    let store = Arc::new(Mutex::new(store));
+    last_resort::install(plan, &store, reporter.style());
+    let mut driver = Driver::new(plan, &store, reporter, epoch)?;
+    driver.run();
     let Driver {
-        outcomes,
+        mut outcomes,
         rollout,
         signals,
         deadline,
@@ -34,15 +34,23 @@ pub fn run(
         ..
     } = driver;
 
+    if let Some(message) = signals.panic_message() {
+        reporter.warn(&format!("a bug in lro-watch stopped the run: {message}"));
+        // The run must not exit 0. With this outcome the handles stay too.
+        for outcome in &mut outcomes {
+            if outcome.exit_code() == 0 {
+                *outcome = Outcome::Unknown;
+            }
+        }
+    }
     let mut outcome = rollout.outcome(&outcomes);
-    if let Some(gap) = store.gap() {
+    let gap = lock(&store).gap();
+    if let Some(gap) = gap {
         reporter.warn(gap);
         outcome = Outcome::worst([outcome, Outcome::Unknown]);
     }
-    let kept = store.close(plan, &outcomes);
-    if let Some(message) = signals.panic_message() {
-        reporter.warn(&format!("a bug in lro-watch stopped the run: {message}"));
-    }
+    let kept = lock(&store).close(plan, &outcomes);
+    drop(store);
     let must_end = || {
         let is_overdue = deadline.is_some_and(|deadline| epoch.elapsed() >= deadline);
         is_overdue || signals.received().is_some()
@@ -65,15 +73,4 @@ pub fn run(
         }
     }
     Ok(outcome)
-}
-
-impl Driver<'_> {
-    pub(super) fn note_running_operations(&mut self) {
-        let now = self.now();
-        for (index, active) in self.active.iter().enumerate() {
-            if let Some(active) = active {
-                self.store.note_end(index, &active.watch, now);
-            }
-        }
-    }
 }

@@ -5,6 +5,7 @@ use super::Driver;
 use crate::model::outcome::Outcome;
 use crate::model::payload::Payload;
 use crate::output::{Delivery, Form, Report, Summary};
+use crate::sync::lock;
 use crate::watch::Ending;
 
 impl Driver<'_> {
@@ -66,14 +67,16 @@ impl Driver<'_> {
         self.could_cancel |= active.watch.could_be_canceled();
         self.rollout.count(ending.outcome);
         active.aside.cancel();
-        self.store.note_end(index, &active.watch, now);
+        lock(self.store).note_end(index, &active.watch, now);
         // A run that is killed while it prints must find the ending in the state file. If this
         // write fails, the next flush reports it.
-        let _ = self.store.flush(self.plan, false);
+        let _ = lock(self.store).flush(self.plan, false);
 
         let payload = match ending.outcome {
             Outcome::Succeeded => ending.result,
-            Outcome::Accepted => Some(Payload::from_json(self.store.handle(self.plan, index))),
+            Outcome::Accepted => Some(Payload::from_json(
+                lock(self.store).handle(self.plan, index),
+            )),
             _ => None,
         };
         let took = match self.output_form {
@@ -147,7 +150,7 @@ impl Driver<'_> {
         let now = self.now();
         self.outcomes[index] = summary.outcome;
         if self.plan.is_batch && summary.outcome == Outcome::Succeeded {
-            self.store.forget_result(index);
+            lock(self.store).forget_result(index);
         }
         self.reporter.operation_ended(index, summary, now);
     }

@@ -11,6 +11,7 @@ mod cancel;
 mod close;
 mod finish;
 mod grace;
+mod last_resort;
 mod log_out;
 mod rollout;
 mod sender;
@@ -21,8 +22,8 @@ mod timers;
 mod workers;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -44,6 +45,7 @@ use crate::model::outcome::Outcome;
 use crate::output::{Destination, Form, Printer};
 use crate::plan::Plan;
 use crate::progress::Reporter;
+use crate::sync::lock;
 use crate::watch::{Ending, Watch};
 
 /// With more operations running than this, waking for each answer and timer takes most of the CPU.
@@ -69,7 +71,8 @@ struct Active {
 /// An `index` is an operation's place in the plan. Times count from `epoch`.
 struct Driver<'a> {
     plan: &'a Plan,
-    store: &'a mut Store,
+    /// It is locked for each use, so that a panic can save it.
+    store: &'a Mutex<Store>,
     reporter: &'a mut Reporter,
     epoch: Instant,
     /// When the whole run must be over, if every operation has a deadline.
@@ -99,7 +102,7 @@ struct Driver<'a> {
 impl<'a> Driver<'a> {
     fn new(
         plan: &'a Plan,
-        store: &'a mut Store,
+        store: &'a Mutex<Store>,
         reporter: &'a mut Reporter,
         epoch: Instant,
     ) -> Result<Self> {
@@ -202,23 +205,24 @@ impl<'a> Driver<'a> {
         let index = self.active.len();
         let operation = &self.plan.operations[index];
         let options = &operation.settings.watch;
-        let saved = self.store.progress(index);
+        let saved = lock(self.store).progress(index).clone();
+        let resumed = saved.phase.has_started();
+        let wait_left = saved.wait_left();
         let mut watch = Watch::new(
             operation.request.clone(),
             options.clone(),
-            saved.phase.clone(),
+            saved.phase,
             now,
             fastrand::u64(..),
         );
-        watch.ids = saved.ids.clone();
-        watch.recall(saved.mark.clone());
+        watch.ids = saved.ids;
+        watch.recall(saved.mark);
         if self.reporter.shows_resources() {
             watch.show_parts();
         }
-        if let Some(wait) = saved.wait_left() {
+        if let Some(wait) = wait_left {
             watch.hold_off(wait);
         }
-        let resumed = saved.phase.has_started();
         self.reporter
             .operation_started(index, operation, resumed, now);
         if let Some(deadline) = options.deadline {
@@ -240,6 +244,9 @@ impl<'a> Driver<'a> {
         let Some(active) = &mut self.active[index] else {
             return;
         };
+        if ending.is_none() {
+            lock(self.store).note(index, &active.watch, now);
+        }
         for event in active.watch.take_events() {
             self.reporter.watch_event(index, event, now);
         }
@@ -247,7 +254,6 @@ impl<'a> Driver<'a> {
             self.finish(index, ending);
             return;
         }
-        self.store.note(index, &active.watch, now);
         if active.watch.awaits_first_reply() {
             return;
         }

@@ -26,7 +26,7 @@ pub enum Event<'a> {
     /// A single operation has succeeded, and its result is about to go to a pipe or a file.
     SuccessBeforeResult(&'a Summary),
     RunEnded(RunEnded<'a>),
-    /// The run never began.
+    /// The run never began, or a bug ended it.
     Error {
         outcome: Outcome,
         message: &'a str,

@@ -39,7 +39,7 @@ const TRANSFER_HEARTBEAT: Duration = Duration::from_secs(5);
 /// An `index` is an operation's place in the plan. `now` counts from the start of the run.
 pub struct Reporter {
     screen: Screen,
-    is_quiet: bool,
+    style: Progress,
     verbose: bool,
     run: Run,
     last_warning: Option<String>,
@@ -49,7 +49,7 @@ impl Reporter {
     pub fn new(style: Progress, verbose: bool) -> Self {
         Self {
             screen: Screen::new(render::renderer(style, verbose)),
-            is_quiet: style == Progress::None,
+            style,
             verbose,
             run: Run::Single(Box::default()),
             last_warning: None,
@@ -62,13 +62,17 @@ impl Reporter {
         self.screen.stderr.start_thread()
     }
 
+    pub fn style(&self) -> Progress {
+        self.style
+    }
+
     pub fn stderr(&self) -> Stderr {
         self.screen.stderr.clone()
     }
 
     /// Whether it has any use for the resources of an operation that is still running.
     pub fn shows_resources(&self) -> bool {
-        !self.is_quiet && matches!(self.run, Run::Single(_))
+        self.style != Progress::None && matches!(self.run, Run::Single(_))
     }
 
     pub fn operation_started(
@@ -350,7 +354,7 @@ impl Reporter {
         self.screen.stderr.write_now();
     }
 
-    /// Reports an error that kept the run from starting.
+    /// Reports an error that kept the run from starting, or from closing. This may block.
     pub fn error(&mut self, outcome: Outcome, message: &str) {
         self.screen.show(Event::Error { outcome, message });
         self.screen.finish();
