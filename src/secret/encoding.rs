@@ -71,6 +71,18 @@ pub fn spacing(text: &[u8]) -> Option<(usize, Meaning)> {
     }
 }
 
+/// Turns any text into digits of standard base64, and joins its lines. What is no digit becomes a
+/// slash, whose bits are all ones and so are no part of a text.
+pub fn base64_digit(text: &[u8]) -> Option<(usize, Meaning)> {
+    let meaning = match text.first()? {
+        digit if digit.is_ascii_alphanumeric() => Meaning::Byte(*digit),
+        b'\r' | b'\n' => Meaning::Nothing,
+        b'+' | b'-' | b' ' => Meaning::Byte(b'+'),
+        _ => Meaning::Byte(b'/'),
+    };
+    Some((1, meaning))
+}
+
 fn number(digits: &[u8], radix: u32) -> Option<u32> {
     u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }

@@ -8,6 +8,8 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::encoding::{self, ENCODINGS};
 
 /// In bytes. A piece of this length is unlikely to be an ordinary phrase.
@@ -59,27 +61,38 @@ impl Index {
         if self.pieces.is_empty() {
             return Vec::new();
         }
-        self.find_encoded(text.as_bytes(), MAX_LAYERS)
+        find_escaped(text.as_bytes(), MAX_LAYERS, &|text, layers| {
+            let mut places = self.find_folded(text);
+            if layers > 0 {
+                places.extend(self.find_in_base64(text, layers - 1));
+            }
+            places
+        })
     }
 
-    /// Each encoding is undone by itself, since a secret may hold what looks like another's escape.
-    fn find_encoded(&self, text: &[u8], layers: usize) -> Vec<Range<usize>> {
+    /// Nothing says where base64 starts, so the whole text is decoded from each of its first four
+    /// digits. What comes out is not searched for more base64.
+    fn find_in_base64(&self, text: &[u8], layers: usize) -> Vec<Range<usize>> {
+        let mut digits = encoding::decode(text, encoding::base64_digit);
+        let length = digits.bytes.len();
+        digits.bytes.extend(b"///");
+        let mut places = Vec::new();
+        for start in 0..length.min(4) {
+            let groups = &digits.bytes[start..][..(length - start).next_multiple_of(4)];
+            let bytes = BASE64_STANDARD
+                .decode(groups)
+                .expect("whole groups of digits");
+            for place in find_escaped(&bytes, layers, &|text, _| self.find_folded(text)) {
+                let end = start + (place.end * 4).div_ceil(3);
+                places.push(start + place.start * 4 / 3..end.min(length));
+            }
+        }
+        digits.in_source(places)
+    }
+
+    fn find_folded(&self, text: &[u8]) -> Vec<Range<usize>> {
         let folded = encoding::decode(text, encoding::spacing);
-        let mut places = folded.in_source(self.find_plain(&folded.bytes));
-        drop(folded);
-        if layers == 0 {
-            return places;
-        }
-        for (marker, read_escape) in ENCODINGS {
-            if !text.contains(&marker) {
-                continue;
-            }
-            let decoded = encoding::decode(text, read_escape);
-            if decoded.bytes != text {
-                places.extend(decoded.in_source(self.find_encoded(&decoded.bytes, layers - 1)));
-            }
-        }
-        places
+        folded.in_source(self.find_plain(&folded.bytes))
     }
 
     fn find_plain(&self, text: &[u8]) -> Vec<Range<usize>> {
@@ -108,4 +121,26 @@ impl Index {
         }
         None
     }
+}
+
+/// Searches a text, in which so many more layers of encoding may be undone.
+type Find<'a> = &'a dyn Fn(&[u8], usize) -> Vec<Range<usize>>;
+
+/// Calls `find` on the text, and on each form of it with escapes undone. Each encoding is undone by
+/// itself, since a secret may hold what looks like another's escape.
+fn find_escaped(text: &[u8], layers: usize, find: Find) -> Vec<Range<usize>> {
+    let mut places = find(text, layers);
+    if layers == 0 {
+        return places;
+    }
+    for (marker, read_escape) in ENCODINGS {
+        if !text.contains(&marker) {
+            continue;
+        }
+        let decoded = encoding::decode(text, read_escape);
+        if decoded.bytes != text {
+            places.extend(decoded.in_source(find_escaped(&decoded.bytes, layers - 1, find)));
+        }
+    }
+    places
 }

@@ -86,38 +86,26 @@ pub fn hide(text: &str) -> String {
 /// The first `most` bytes of the text, as [`hide`] shows them. A secret that lies across the cut
 /// is hidden too.
 pub fn hide_and_cut(text: &str, most: usize) -> String {
-    let text = &text[..char_start(text, most + LOOK_AHEAD)];
+    let text = &text[..text.floor_char_boundary(most + LOOK_AHEAD)];
     if text.len() < SHORTEST_HIDDEN {
-        return text[..char_start(text, most)].to_owned();
+        return text[..text.floor_char_boundary(most)].to_owned();
     }
     run_pending_searches();
     let mut places = lock(&KNOWN).find(text);
     places.extend(shapes::credentials(text));
 
-    let text = &text[..char_start(text, most)];
+    let text = &text[..text.floor_char_boundary(most)];
     let mut out = String::with_capacity(text.len());
     let mut done = 0;
     for place in merged(places) {
         if place.start >= text.len() {
             break;
         }
-        out += &text[done..char_start(text, place.start).max(done)];
+        out += &text[done..text.floor_char_boundary(place.start).max(done)];
         out += "***";
-        done = char_end(text, place.end);
+        done = text.ceil_char_boundary(place.end);
     }
     out + &text[done..]
-}
-
-/// The nearest boundary between characters at or before `at`.
-fn char_start(text: &str, at: usize) -> usize {
-    let mut before = (0..=at.min(text.len())).rev();
-    before.find(|&at| text.is_char_boundary(at)).unwrap_or(0)
-}
-
-/// The nearest boundary between characters at or after `at`, or the text's end.
-fn char_end(text: &str, at: usize) -> usize {
-    let boundary = (at..text.len()).find(|&at| text.is_char_boundary(at));
-    boundary.unwrap_or(text.len())
 }
 
 /// The ranges in order, with those that touch or overlap joined.

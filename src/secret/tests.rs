@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -21,6 +22,18 @@ fn a_secret_that_arrives_later_is_hidden_from_then_on() {
     assert_eq!(hide("a latecomer"), "a latecomer");
     remember_in_json(Arc::new(r#"{"pwd": "latecomer"}"#.into()));
     assert_eq!(hide("a latecomer"), "a ***");
+}
+
+#[test]
+fn a_secret_is_hidden_in_the_base64_of_a_command_and_the_rest_stays() {
+    remember("Tr0ub4dor");
+    let command = BASE64_STANDARD.encode("login Tr0ub4dor --now");
+    assert_eq!(hide(&format!("Bad {command}.")), "Bad bG9naW4g***IC0tbm93.");
+    let wrapped = command.replace("VHIw", "VH\r\nIw");
+    assert_eq!(hide(&wrapped), "bG9naW4g***IC0tbm93");
+    // As PowerShell's -EncodedCommand takes it.
+    let utf16: Vec<u8> = "Tr0ub4dor".bytes().flat_map(|byte| [byte, 0]).collect();
+    assert_eq!(hide(&BASE64_STANDARD.encode(utf16)), "***");
 }
 
 fn secrets_of(text: &str) -> Vec<String> {
@@ -159,11 +172,29 @@ proptest! {
         let text = format!("{}{echo}~~~", "~".repeat(before));
         let most = cut.index(text.len() + 1);
         let mut expected = "~".repeat(most.min(before));
-        if char_start(&text, most) > before {
+        if text.floor_char_boundary(most) > before {
             expected += "***";
         }
         expected += &"~".repeat(most.saturating_sub(before + echo.len()));
         prop_assert_eq!(hide_and_cut(&text, most), expected);
+    }
+
+    #[test]
+    fn a_secret_is_hidden_at_any_place_in_base64(
+        secret in secrets(),
+        before in 0..3_usize,
+        lead in "[a-z/]{0,4}",
+        engine in prop::sample::select(vec![BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD]),
+        is_percent_encoded: bool,
+    ) {
+        remember(&secret);
+        let mut echo = engine.encode("~".repeat(before) + &secret);
+        let readable = echo[..before].to_owned();
+        if is_percent_encoded {
+            echo = encode(&echo, Encoding::Percent);
+        }
+        let shown = hide(&format!("{lead}{echo}")).replace("%3D", "").replace('=', "");
+        prop_assert_eq!(shown, format!("{lead}{readable}***"));
     }
 
     #[test]
