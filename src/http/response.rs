@@ -80,9 +80,7 @@ pub fn read(
         Ok(()) => None,
         Err(Stop::Connection(error)) => Some(download.broke_off(error)),
         Err(Stop::TooLarge) => return Err(errors::too_large(outgoing, download.limit())),
-        Err(Stop::Disk(error)) => {
-            return Err(errors::no_room(outgoing, &download.sink.folder(), &error));
-        }
+        Err(Stop::Disk(error)) => Some(errors::no_room(outgoing, &download.sink.folder(), &error)),
     };
     if failure.is_none() && !tracker.is_closed() {
         add_length(&mut headers, download.sink.len());

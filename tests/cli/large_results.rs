@@ -72,6 +72,21 @@ fn without_a_temporary_folder_a_result_is_held_in_memory() {
     assert!(ran.stdout == content());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_reply_that_finds_the_disk_full_confirms_nothing_and_loses_no_operation() {
+    let stage = Stage::new();
+    let post = stage.on(
+        "POST /a",
+        [bare(202).header("location", "/result").body(content())],
+    );
+    stage.on("GET /result", [bare(200).body(content())]);
+    let ran = stage.run_with_room_for(500_000, "azure POST $S/a");
+    let ran = ran.exits(5).prints("").says("cannot be kept in");
+    assert!(stage.run(ran.resume_command()).exits(0).stdout == content());
+    post.assert();
+}
+
 #[test]
 fn only_a_result_may_pass_128_mib() {
     for (monitor, length, code, limit) in [

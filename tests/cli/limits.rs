@@ -1,6 +1,5 @@
 //! Batches under the system's limits on open files and threads.
 
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
@@ -32,20 +31,7 @@ fn host(hold: Duration, posts: &Arc<AtomicUsize>) -> Server {
 
 /// Runs `line` after the shell command `limits`. Nothing is tried again, so any fault shows.
 fn run_under(stage: &Stage, limits: &str, line: &str) -> Ran {
-    let inner = stage.command(&format!("{line} --retry-for 0 --interval 10ms"));
-    let variables = inner
-        .get_envs()
-        .filter_map(|(name, value)| Some((name, value?)));
-    Command::new("/bin/sh")
-        .args(["-c", &format!(r#"{limits} && exec "$0" "$@""#)])
-        .arg(inner.get_program())
-        .args(inner.get_args())
-        .env_clear()
-        .envs(variables)
-        .current_dir(stage.home())
-        .output()
-        .unwrap()
-        .into()
+    stage.run_under(limits, &format!("{line} --retry-for 0 --interval 10ms"))
 }
 
 /// Runs a batch of `count` POSTs to one slow host, each with the options for its number.

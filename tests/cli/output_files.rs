@@ -138,3 +138,27 @@ fn a_signal_during_a_download_leaves_no_file_and_resume_fetches_it_again() {
     stage.run(ran.resume_command()).exits(0);
     assert_eq!(stage.read("out/a").len(), 800_000);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_old_file_and_a_handle_that_gets_the_result() {
+    // The smaller result is held in memory, and fails only when the file is written.
+    for (size, room, message) in [
+        (100_000, 50_000, "cannot write out/a"),
+        (900_000, 50_000, "cannot be kept in"),
+        (900_000, 500_000, "cannot be kept in"),
+    ] {
+        let stage = Stage::new();
+        let post = stage.on("POST /a", [accepted("/op").header("location", "/result")]);
+        stage.on("GET /op", [status("Succeeded")]);
+        stage.on("GET /result", [bare(200).body("x".repeat(size))]);
+        fs::create_dir(stage.path("out")).unwrap();
+        stage.write("out/a", "old");
+        let ran = stage.run_with_room_for(room, "azure POST $S/a --output-file out/a");
+        let ran = ran.exits(6).says(message);
+        assert_eq!(stage.read("out/a"), "old");
+        assert_eq!(files_in(&stage, "out"), ["a"]);
+        stage.run(ran.resume_command()).exits(0);
+        assert_eq!((stage.read("out/a").len(), post.calls()), (size, 1));
+    }
+}

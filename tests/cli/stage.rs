@@ -143,6 +143,36 @@ impl Stage {
         self.pipe(b"", line)
     }
 
+    /// Runs `line` after the shell command `limits`.
+    #[cfg(unix)]
+    pub fn run_under(&self, limits: &str, line: &str) -> Ran {
+        let inner = self.command(line);
+        let variables = inner
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?)));
+        Command::new("/bin/sh")
+            .args(["-c", &format!(r#"{limits} && exec "$0" "$@""#)])
+            .arg(inner.get_program())
+            .args(inner.get_args())
+            .env_clear()
+            .envs(variables)
+            .current_dir(self.home())
+            .output()
+            .unwrap()
+            .into()
+    }
+
+    /// Runs `line` with a limit on the size of files, which fails writes as a full disk does.
+    #[cfg(unix)]
+    pub fn run_with_room_for(&self, bytes: usize, line: &str) -> Ran {
+        // Some shells count in blocks of 1024 bytes without POSIXLY_CORRECT.
+        let line = format!(
+            "POSIXLY_CORRECT=1 TMPDIR='{}' {line}",
+            self.home().display()
+        );
+        self.run_under(&format!("ulimit -f {}", bytes.div_ceil(512)), &line)
+    }
+
     pub fn pipe(&self, stdin: &[u8], line: &str) -> Ran {
         assert_cmd::Command::from_std(self.command(line))
             .write_stdin(stdin)

@@ -142,25 +142,6 @@ fn a_state_file_whose_line_ends_were_changed_goes_on() {
     assert_eq!(fleet.posts(), [1, 1, 1]);
 }
 
-/// Runs the batch with a limit on the size of files, which fails writes as a full disk does.
-#[cfg(unix)]
-fn run_with_room_for(fleet: &Fleet, bytes: usize) -> Ran {
-    let program = fleet.stage.command(&fleet.line("--state-file state"));
-    let script = format!(r#"ulimit -f {}; exec "$@""#, bytes.div_ceil(512));
-    let mut shell = std::process::Command::new("/bin/sh");
-    shell
-        .args(["-c", &script, "sh"])
-        .arg(program.get_program())
-        .args(program.get_args())
-        .env_clear()
-        .env("HOME", fleet.stage.home())
-        .env("TMPDIR", fleet.stage.home())
-        // Some shells count in blocks of 1024 bytes without this.
-        .env("POSIXLY_CORRECT", "1")
-        .current_dir(fleet.stage.home());
-    shell.output().unwrap().into()
-}
-
 #[cfg(unix)]
 #[test]
 fn a_full_disk_never_lets_a_post_be_sent_twice() {
@@ -172,7 +153,10 @@ fn a_full_disk_never_lets_a_post_be_sent_twice() {
     let (mut moved, mut stopped) = (0, 0);
     for room in (at_the_start..whole.len() - 512).step_by(512) {
         let fleet = Fleet::new(list);
-        let ran = run_with_room_for(&fleet, room).says("cannot write the state file");
+        let ran = fleet
+            .stage
+            .run_with_room_for(room, &fleet.line("--state-file state"));
+        let ran = ran.says("cannot write the state file");
         assert!(matches!(ran.code, Some(4 | 5)), "{ran:?}");
         stopped += usize::from(fleet.posts().len() < 12);
         fleet.can_poll.store(true, SeqCst);
