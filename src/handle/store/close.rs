@@ -44,9 +44,17 @@ impl Store {
     /// Removes each state file that is of no more use, and makes sure that there is one for every
     /// operation of which more can be learned.
     pub fn close(&mut self, plan: &Plan, outcomes: &[Outcome]) -> Kept {
+        let mut own: Vec<usize> = (0..outcomes.len()).collect();
+        own.retain(|index| self.slots[*index].is_some());
+        let mut results = Vec::new();
+        // Large results are added afterwards, so that a disk without room for them costs no handle.
+        if self.file.is_none() && self.needs_a_file(&own, outcomes) {
+            results.push(self.save_in_state_folder(plan));
+        }
         self.keep_undelivered_results(outcomes);
+
         let mut kept = Kept::default();
-        let mut results = vec![self.close_own_file(plan, outcomes, &mut kept)];
+        results.push(self.close_own_file(plan, &own, outcomes, &mut kept));
         for source in mem::take(&mut self.sources) {
             results.push(self.close_source(source, outcomes, &mut kept));
         }
@@ -59,29 +67,31 @@ impl Store {
         kept
     }
 
-    fn close_own_file(&mut self, plan: &Plan, outcomes: &[Outcome], kept: &mut Kept) -> Result<()> {
-        let mut own: Vec<usize> = (0..outcomes.len()).collect();
-        own.retain(|index| self.slots[*index].is_some());
-        let can_rerun = self.is_batch && self.coverage == Coverage::Whole;
-        let is_finished = self.is_finished(&own, can_rerun, outcomes);
-        let left_out = self.left_out_warning();
-        if is_finished && left_out.is_none() {
-            return self.file.take().map_or(Ok(()), StateFile::remove);
-        }
-        if self.file.is_none() && self.needs_a_file(&own, outcomes) {
-            self.save_in_state_folder(plan)?;
-        }
+    fn close_own_file(
+        &mut self,
+        plan: &Plan,
+        indices: &[usize],
+        outcomes: &[Outcome],
+        kept: &mut Kept,
+    ) -> Result<()> {
         let Some(mut file) = self.file.take() else {
             return Ok(());
         };
-        file.close(|| self.entries(plan).collect())?;
+        let can_rerun = self.is_batch && self.coverage == Coverage::Whole;
+        let is_finished = self.is_finished(indices, can_rerun, outcomes);
+        let left_out = self.left_out_warning();
+        if is_finished && left_out.is_none() {
+            return file.remove();
+        }
+        // Even after a failed write, the file shows all that has been sent.
+        let closed = file.close(|| self.entries(plan).collect());
         kept.add(&file);
         kept.can_rerun = can_rerun && !is_finished;
         if is_finished && let Some(reason) = left_out {
             let path = file.path().display();
             kept.warnings.push(format!("{path} stays, {reason}"));
         }
-        Ok(())
+        closed
     }
 
     fn close_source(
@@ -93,9 +103,9 @@ impl Store {
         if self.is_finished(&source.indices, source.can_rerun, outcomes) {
             return source.file.remove();
         }
-        source.close()?;
+        let closed = source.close();
         kept.add(&source.file);
-        Ok(())
+        closed
     }
 
     /// Whether a file that holds these operations is of no more use. A batch that can be run again

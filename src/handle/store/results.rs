@@ -14,9 +14,9 @@ use crate::model::payload::{MAX_IN_MEMORY, Payload};
 use crate::provider::Results;
 use crate::watch::Phase;
 
-const SMALL_IN_A_BATCH: u64 = 16 << 10;
-/// A single operation's file holds one result, and goes when that has been delivered.
-const SMALL_ALONE: u64 = 4 << 20;
+const SMALL: u64 = 16 << 10;
+/// A single operation's state file holds one result, and goes when that has been delivered.
+const SMALL_IN_ITS_OWN_FILE: u64 = 4 << 20;
 
 fn result_size(progress: &Progress) -> u64 {
     match &progress.phase {
@@ -28,10 +28,10 @@ fn result_size(progress: &Progress) -> u64 {
 impl Store {
     /// The progress to record in place of this one.
     pub(super) fn without_large_result(&mut self, index: usize, progress: Progress) -> Progress {
-        let small = if self.is_batch {
-            SMALL_IN_A_BATCH
+        let small = if self.file.is_some() && !self.is_batch {
+            SMALL_IN_ITS_OWN_FILE
         } else {
-            SMALL_ALONE
+            SMALL
         };
         if result_size(&progress) <= small {
             self.undelivered.remove(&index);
