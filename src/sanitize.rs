@@ -15,7 +15,9 @@ fn controls_a_terminal(c: char) -> bool {
 }
 
 fn escape_where(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&needs_escape) {
+    // Most text is plain ASCII, which is far quicker to check as bytes.
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(&needs_escape) {
         return text.into();
     }
     let mut out = String::with_capacity(text.len() + 16);

@@ -25,7 +25,9 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
 pub struct Link {
     text: String,
     /// Where the origin ends and the path starts.
-    path_at: usize,
+    path_at: u32,
+    /// Where the path ends. Each reply has it compared with many patterns, so it is kept.
+    path_end: u32,
 }
 
 impl Link {
@@ -37,27 +39,33 @@ impl Link {
         if !scheme.eq_ignore_ascii_case("http") && !scheme.eq_ignore_ascii_case("https") {
             return Err(WRONG_SCHEME);
         }
-        let (rest, _fragment) = split_before(rest, &['#']);
-        let (authority, target) = split_before(rest, &['/', '?']);
+        let (rest, _fragment) = split_before(rest, b"#");
+        let (authority, target) = split_before(rest, b"/?");
         // URL parsers disagree on whether a backslash ends the host.
         if authority.contains('\\') {
             return Err(WRONG_HOST);
         }
         let url = Url::parse(&format!("{scheme}://{authority}")).map_err(|_| WRONG_HOST)?;
         let mut text = url.origin().ascii_serialization();
-        let path_at = text.len();
+        let path_at = text.len() as u32;
         if !target.starts_with('/') {
             text.push('/');
         }
         text.extend(utf8_percent_encode(target, NOT_IN_A_REQUEST_LINE));
         Uri::try_from(&text).map_err(|_| "it is too long, or its host is not valid")?;
-        Ok(Self { text, path_at })
+        // `Uri` has refused a text of 64 KiB or more, so both fit.
+        let path_end = text.find('?').unwrap_or(text.len()) as u32;
+        Ok(Self {
+            text,
+            path_at,
+            path_end,
+        })
     }
 
     /// Resolves a link that a service gave. `None` if it cannot be followed.
     pub fn join(&self, reference: &str) -> Option<Self> {
         let reference = reference.trim();
-        let (path, query) = split_before(reference, &['?', '#']);
+        let (path, query) = split_before(reference, b"?#");
         let absolute = if path.starts_with("//") {
             format!("{}:{reference}", self.scheme())
         } else if path.starts_with('/') {
@@ -79,7 +87,7 @@ impl Link {
     }
 
     pub fn origin(&self) -> &str {
-        &self.text[..self.path_at]
+        &self.text[..self.path_at as usize]
     }
 
     pub fn scheme(&self) -> &'static str {
@@ -98,8 +106,8 @@ impl Link {
     pub fn host(&self) -> &str {
         let authority = self.authority();
         match authority.strip_prefix('[') {
-            Some(address) => split_before(address, &[']']).0,
-            None => split_before(authority, &[':']).0,
+            Some(address) => split_before(address, b"]").0,
+            None => split_before(authority, b":").0,
         }
     }
 
@@ -127,11 +135,11 @@ impl Link {
     }
 
     pub fn without_query(&self) -> &str {
-        split_before(&self.text, &['?']).0
+        &self.text[..self.path_end as usize]
     }
 
     pub fn path(&self) -> &str {
-        &self.without_query()[self.path_at..]
+        &self.without_query()[self.path_at as usize..]
     }
 
     /// The ID in a path that starts with Resource Manager's `/subscriptions/ID`.
@@ -144,7 +152,7 @@ impl Link {
     }
 
     pub fn query(&self) -> Option<&str> {
-        self.text.split_once('?').map(|(_, query)| query)
+        self.text.get(self.path_end as usize + 1..)
     }
 
     /// The query's names and values, still percent-encoded.
@@ -177,7 +185,7 @@ impl Link {
 
     /// Whether both name one resource: Azure varies letter case and `api-version` freely.
     pub fn is_same_resource(&self, other: &Self) -> bool {
-        self.resource_key() == other.resource_key()
+        self == other || self.resource_key() == other.resource_key()
     }
 
     /// The URL in lower case and decoded, and its sorted parameters other than `api-version`.
@@ -192,9 +200,10 @@ impl Link {
     }
 }
 
-/// Splits before the first of the delimiters. The second part is empty if there is none.
-fn split_before<'a>(text: &'a str, delimiters: &[char]) -> (&'a str, &'a str) {
-    text.split_at(text.find(delimiters).unwrap_or(text.len()))
+/// Splits before the first of the ASCII delimiters. The second part is empty if there is none.
+fn split_before<'a>(text: &'a str, delimiters: &[u8]) -> (&'a str, &'a str) {
+    let at = text.bytes().position(|byte| delimiters.contains(&byte));
+    text.split_at(at.unwrap_or(text.len()))
 }
 
 /// Percent-encodes a value for use as one path segment or query value.
@@ -255,6 +264,16 @@ mod tests {
     fn path_and_query_go_back_as_they_came() {
         let url = "https://h/a/../b%2f/?s=a+b%3D%3d&q='x'|{y}";
         assert_eq!(link(url).as_str(), url);
+    }
+
+    #[test]
+    fn a_parameter_joins_the_query_and_leaves_the_path() {
+        for (url, query) in [("/p", "b=2"), ("/p?", "b=2"), ("/p?a=?", "a=?&b=2")] {
+            let longer = link(&format!("https://h{url}")).with_param("b", "2");
+            assert_eq!((longer.path(), longer.query()), ("/p", Some(query)));
+            assert_eq!(longer, link(longer.as_str()));
+        }
+        assert_eq!(link("https://h/p").query(), None);
     }
 
     #[test]

@@ -48,7 +48,8 @@ pub fn credentials(text: &str) -> Vec<Range<usize>> {
 fn labelled_values(text: &str) -> Vec<Range<usize>> {
     let mut places = Vec::new();
     let mut done = 0;
-    while let Some(offset) = text[done..].find(['=', ':', '>']) {
+    let is_separator = |byte| matches!(byte, b'=' | b':' | b'>');
+    while let Some(offset) = text[done..].bytes().position(is_separator) {
         let at = done + offset;
         let before = &text[done..at];
         done = at + 1;
