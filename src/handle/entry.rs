@@ -48,30 +48,17 @@ fn since_1970() -> Duration {
 }
 
 impl Progress {
-    pub const UNSENT: Self = Self {
-        phase: Phase::UNSENT,
-        ids: RequestIds {
-            request_id: None,
-            correlation_id: None,
-        },
-        mark: None,
-        not_before: None,
-        started: None,
-        last_state: None,
-    };
-
-    /// The request may have been sent, and nothing more is known.
-    pub const IN_DOUBT: Self = Self {
-        phase: Phase::IN_DOUBT,
-        ids: RequestIds {
-            request_id: None,
-            correlation_id: None,
-        },
-        mark: None,
-        not_before: None,
-        started: None,
-        last_state: None,
-    };
+    /// Nothing is known but the phase.
+    pub fn at(phase: Phase) -> Self {
+        Self {
+            phase,
+            ids: RequestIds::default(),
+            mark: None,
+            not_before: None,
+            started: None,
+            last_state: None,
+        }
+    }
 
     /// This progress, brought up to date. `now` is by the watch's clock.
     pub fn updated(&self, watch: &Watch, now: Duration) -> Self {

@@ -1,5 +1,5 @@
 //! Telling the kinds of file apart: a state file (`journal`), and what `--no-wait` prints
-//! (`printed`). docs/handles.md describes them. Every later release must open what this one writes.
+//! (`printed`). docs/file-formats.md describes them. Later releases must open what this one writes.
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};

@@ -27,7 +27,8 @@ pub use self::store::{Kept, Store};
 /// A watch's progress as a later run would read it from a file.
 #[cfg(test)]
 pub fn through_a_file(watch: &crate::watch::Watch) -> Progress {
-    let progress = Progress::UNSENT.updated(watch, std::time::Duration::ZERO);
+    let progress =
+        Progress::at(crate::watch::Phase::UNSENT).updated(watch, std::time::Duration::ZERO);
     let text = serde_json::to_string(&stored::Progress::store(&progress)).unwrap();
     let read: stored::Progress = serde_json::from_str(&text).unwrap();
     read.load().unwrap()

@@ -178,9 +178,6 @@ fn entry_without_handle(record: Record) -> Result<Entry> {
             body_digest: None,
             rules: Rules::default(),
         },
-        progress: Progress {
-            phase,
-            ..Progress::UNSENT
-        },
+        progress: Progress::at(phase),
     })
 }

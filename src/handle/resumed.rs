@@ -119,7 +119,7 @@ impl Resumed {
     fn outdated(mut saved: Saved) -> Self {
         for entry in &mut saved.entries {
             if !entry.progress.phase.has_started() {
-                entry.progress = Progress::IN_DOUBT;
+                entry.progress = Progress::at(Phase::IN_DOUBT);
             }
         }
         Self::new(saved, None)
@@ -140,9 +140,8 @@ fn identity(entry: &Entry) -> Option<(String, String)> {
         return None;
     };
     let followed = Progress {
-        phase: entry.progress.phase.clone(),
         mark: entry.progress.mark.clone(),
-        ..Progress::UNSENT
+        ..Progress::at(entry.progress.phase.clone())
     };
     let followed = serde_json::to_string(&stored::Progress::store(&followed)).ok()?;
     Some((entry.subject.request.url.as_str().to_owned(), followed))

@@ -61,10 +61,12 @@ impl Delivery {
     /// Applies `--query` and `-o`, writes any `--output-file`, and builds the bytes to print.
     pub(super) fn prepare(mut self, writer: &Writer) -> Prepared {
         let is_success = self.summary.outcome == Outcome::Succeeded;
-        let was_delivered = Some(Payload::NotKept {
-            was_delivered: true,
-        });
-        let was_delivered = self.payload == was_delivered;
+        let was_delivered = matches!(
+            self.payload,
+            Some(Payload::NotKept {
+                was_delivered: true
+            })
+        );
         if was_delivered {
             self.payload = None;
         } else if is_success && let Err(reason) = self.finish_result(writer) {
@@ -133,6 +135,9 @@ impl Delivery {
     /// An error if the result is needed in memory, and cannot be had there.
     fn check_size(&self, result: &Payload) -> Result<(), String> {
         let settings = &self.operation.settings;
+        if settings.format == Format::None {
+            return Ok(());
+        }
         let is_shaped = settings.query.is_some() || settings.format != Format::Json;
         let prints_a_record = match self.form {
             Form::Document(_) => false,
@@ -140,9 +145,7 @@ impl Delivery {
             Form::ShortLine { .. } => settings.format_is_chosen,
         };
         let is_in_record = prints_a_record && settings.output_file.is_none();
-        let (what, advice) = if settings.format == Format::None {
-            return Ok(());
-        } else if matches!(result, Payload::NotKept { .. }) {
+        let (what, advice) = if matches!(result, Payload::NotKept { .. }) {
             ("an earlier run could not deliver the result", "")
         } else if is_shaped {
             ("--query and -o cannot be applied to the result", "")
@@ -194,37 +197,4 @@ impl Delivered {
 
 fn cannot_write(error: &io::Error) -> String {
     format!("cannot write to standard output: {error}")
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    #[test]
-    fn a_failed_delivery_changes_only_the_outcomes_that_exit_0() {
-        for (before, after, reason) in [
-            (Outcome::Succeeded, Outcome::NoResult, Some("disk full")),
-            (
-                Outcome::Accepted,
-                Outcome::HandleNotPrinted,
-                Some("disk full"),
-            ),
-            (Outcome::Failed, Outcome::Failed, None),
-            (Outcome::Timeout, Outcome::Timeout, None),
-        ] {
-            let mut summary = Summary {
-                evidence: None,
-                outcome: before,
-                took: Duration::ZERO,
-                problem: None,
-                ids: Default::default(),
-                last_poll_ids: Default::default(),
-            };
-            summary.mark_undelivered("disk full".into());
-            assert_eq!(summary.outcome, after);
-            assert_eq!(summary.error_message().as_deref(), reason);
-        }
-    }
 }

@@ -21,7 +21,9 @@ pub fn shape(result: Option<Payload>, settings: &Settings) -> Result<Option<Payl
     }
     match result.as_ref().and_then(Payload::json) {
         text if settings.format == Format::Env => variables(text.unwrap_or_default()).map(Some),
-        Some(text) if settings.format == Format::Tsv => Ok(Some(table(tsv::from_json(text, None)))),
+        Some(text) if settings.format == Format::Tsv => {
+            Ok(Some(as_text(tsv::from_json(text, None))))
+        }
         _ => Ok(result),
     }
 }
@@ -48,14 +50,14 @@ fn select(query: &Query, text: &str, format: Format) -> Result<Option<Payload>, 
         return Ok(None);
     }
     Ok(Some(match format {
-        Format::Tsv => table(tsv::from_json(&found, Some(query))),
+        Format::Tsv => as_text(tsv::from_json(&found, Some(query))),
         Format::Env => variables(&found)?,
         Format::Json | Format::None => indented_json(&found),
     }))
 }
 
 fn variables(text: &str) -> Result<Payload, String> {
-    env::from_json(text, Runner::detect().is_some()).map(table)
+    env::from_json(text, Runner::detect().is_some()).map(as_text)
 }
 
 fn indented_json(text: &str) -> Payload {
@@ -83,6 +85,6 @@ fn indentation(text: &str) -> usize {
     bytes
 }
 
-fn table(text: String) -> Payload {
+fn as_text(text: String) -> Payload {
     Payload::Bytes(text.into_bytes().into())
 }

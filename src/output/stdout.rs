@@ -27,6 +27,15 @@ pub struct Printable {
     pub warning: Option<&'static str>,
 }
 
+impl From<Payload> for Printable {
+    fn from(payload: Payload) -> Self {
+        Self {
+            payload,
+            warning: None,
+        }
+    }
+}
+
 impl Destination {
     pub fn detect() -> Self {
         Self {
@@ -38,18 +47,12 @@ impl Destination {
     /// Outside CI, a pipe or a file gets the result byte for byte.
     pub(super) fn make_printable(self, payload: Payload) -> io::Result<Printable> {
         if !self.is_terminal && !self.is_under_ci {
-            return Ok(Printable {
-                payload,
-                warning: None,
-            });
+            return Ok(payload.into());
         }
         if let Err(cause) = payload.in_memory() {
             // No runner reads what goes to a file.
             if goes_to_a_file() {
-                return Ok(Printable {
-                    payload,
-                    warning: None,
-                });
+                return Ok(payload.into());
             }
             return Err(io::Error::other(format!(
                 "the result must be made safe for a terminal or a CI log, but {cause}; use \
@@ -73,10 +76,7 @@ impl Destination {
         if self.is_under_ci {
             json = sanitize::json_without_commands(&json).into_owned().into();
         }
-        Printable {
-            payload: Payload::from_json(json),
-            warning: None,
-        }
+        Payload::from_json(json).into()
     }
 
     fn safe_text(self, text: &str) -> Printable {
@@ -110,10 +110,7 @@ impl Destination {
         if !goes_to_a_file() && holds_ci_command(payload.bytes()) {
             return Err(io::Error::other(COMMAND_IN_BINARY));
         }
-        Ok(Printable {
-            payload,
-            warning: None,
-        })
+        Ok(payload.into())
     }
 }
 

@@ -90,6 +90,18 @@ fn unexplained(causes: Vec<Cause>, resources: &[Resource]) -> Vec<Cause> {
 }
 
 impl Summary {
+    /// For an error that belongs to no operation.
+    pub fn of_error(outcome: Outcome, message: &str) -> Self {
+        Self {
+            outcome,
+            took: Duration::ZERO,
+            problem: Some(Problem::new(message)),
+            evidence: None,
+            ids: RequestIds::default(),
+            last_poll_ids: RequestIds::default(),
+        }
+    }
+
     /// An operation whose output did not arrive must not exit 0.
     pub fn mark_undelivered(&mut self, reason: String) {
         self.outcome = match self.outcome {
@@ -184,6 +196,27 @@ impl Summary {
                 error["resources"] = problem.failed_resources.iter().map(resource_json).collect();
             }
             fields.insert("error".into(), error);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Outcome::*;
+    use super::*;
+
+    #[test]
+    fn a_failed_delivery_changes_only_an_outcome_that_has_something_to_deliver() {
+        for (before, after, reason) in [
+            (Succeeded, NoResult, "disk full"),
+            (Accepted, HandleNotPrinted, "disk full"),
+            (Failed, Failed, "its own"),
+            (Timeout, Timeout, "its own"),
+        ] {
+            let mut summary = Summary::of_error(before, "its own");
+            summary.mark_undelivered("disk full".into());
+            assert_eq!(summary.outcome, after);
+            assert_eq!(summary.error_message().unwrap(), reason);
         }
     }
 }

@@ -27,17 +27,19 @@ impl Watch {
         let Some(reply) = exchange.reply() else {
             return self.retry_fetch(exchange);
         };
-        let is_not_ready = (reply.status == 202 && reply.is_sound())
-            || (reply.status == 404 && exchange.call.link == self.request.url);
         if matches!(reply.status, 301..=303 | 307 | 308) {
             return match self.follow_redirect(exchange) {
                 Redirect::Followed => None,
                 Redirect::NoTarget => self.retry_fetch(exchange),
                 Redirect::TooMany(problem) => self.end(Outcome::NoResult, problem),
             };
-        } else if self.pages.is_some() {
+        }
+        if self.pages.is_some() {
             return self.read_page(exchange);
-        } else if is_not_ready {
+        }
+        let is_not_ready = (reply.status == 202 && reply.is_sound())
+            || (reply.status == 404 && exchange.call.link == self.request.url);
+        if is_not_ready {
             self.wait_for_result(exchange);
         } else if reply.is_sound() && !reply.is_empty() {
             let mut results = Results::of(reply);

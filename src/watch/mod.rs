@@ -337,10 +337,10 @@ impl Watch {
         }
     }
 
-    /// Ends the watch from outside. `call_has_left` says whether a call under way may have left.
-    pub fn stop(&mut self, outcome: Outcome, call_has_left: bool) -> Ending {
+    /// Ends the watch from outside. `call_may_have_left` is about the call under way, if any.
+    pub fn stop(&mut self, outcome: Outcome, call_may_have_left: bool) -> Ending {
         // A canceling watch awaits the request only because it has left.
-        if self.awaits_first_reply() && !call_has_left && !self.is_canceling() {
+        if self.awaits_first_reply() && !call_may_have_left && !self.is_canceling() {
             self.did_not_arrive();
         }
         self.awaited = None;

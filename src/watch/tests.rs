@@ -279,13 +279,9 @@ fn a_word_that_stands_for_five_minutes_brings_one_hint() {
 
 #[test]
 fn a_run_that_died_while_sending_repeats_only_what_is_safe() {
-    let died = || Phase::Submitting {
-        may_have_arrived: true,
-        continues: None,
-    };
     assert!(
         watch("azure", "POST /a")
-            .from(died())
+            .from(Phase::IN_DOUBT)
             .run()
             .ends(Unknown)
             .calls
@@ -300,17 +296,17 @@ fn a_run_that_died_while_sending_repeats_only_what_is_safe() {
             .is_empty()
     );
     watch("azure", "PUT /a")
-        .from(died())
+        .from(Phase::IN_DOUBT)
         .with(|options| options.from_handle = true)
         .run()
         .ends(Unknown);
     watch("azure", "PUT /a")
-        .from(died())
+        .from(Phase::IN_DOUBT)
         .replies([say(204)])
         .run()
         .ends(Succeeded);
     watch("azure", "PUT /a")
-        .from(died())
+        .from(Phase::IN_DOUBT)
         .replies([say(409)])
         .run()
         .ends(Unknown);

@@ -61,7 +61,7 @@ impl Store {
             salt: format!("{:032x}", fastrand::u128(..)),
             coverage: Coverage::Whole,
             digests: Vec::new(),
-            progress: vec![Progress::UNSENT; plan.operations.len()],
+            progress: vec![Progress::at(Phase::UNSENT); plan.operations.len()],
             slots: (0..plan.operations.len()).map(Some).collect(),
             unlisted: BTreeMap::new(),
             skip_steps_until: HashMap::new(),

@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::Renderer;
-use crate::model::problem::Problem;
 use crate::output::{Summary, resource_json, seconds};
 use crate::progress::event::{Event, RunEnded, Update, describe_answer};
 use crate::progress::row::{Label, Row};
@@ -36,16 +35,8 @@ impl Renderer for Json {
             Event::SuccessBeforeResult(_) => return,
             Event::RunEnded(end) => end_object(end),
             Event::Error { outcome, message } => {
-                let summary = Summary {
-                    evidence: None,
-                    outcome: *outcome,
-                    took: Duration::ZERO,
-                    problem: Some(Problem::new(*message)),
-                    ids: Default::default(),
-                    last_poll_ids: Default::default(),
-                };
                 let mut object = event_object("end");
-                summary.add_json_fields(&mut object);
+                Summary::of_error(*outcome, message).add_json_fields(&mut object);
                 object
             }
         };

@@ -95,7 +95,7 @@ pub fn drive(
     kills: &[bool],
     service: impl FnMut(&Call, Duration) -> Say,
 ) -> Driven {
-    drive_from(scenario, Progress::UNSENT, kills, service)
+    drive_from(scenario, Progress::at(Phase::UNSENT), kills, service)
 }
 
 pub fn drive_from(
