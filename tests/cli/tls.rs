@@ -48,6 +48,29 @@ fn a_given_certificate_must_still_name_the_host_if_it_names_any() {
 }
 
 #[test]
+#[cfg(target_os = "linux")] // Only there can a variable stand for the system's authorities.
+fn given_authorities_add_to_the_systems_and_do_not_need_them() {
+    let stage = Stage::new();
+    let authority = Certificate::self_signed("authority", &[]);
+    authority.save(stage.home(), "right");
+    Certificate::self_signed("stranger", &[]).save(stage.home(), "wrong");
+    stage.write("none.pem", "");
+    let get = |host: &str, system: &str, given: &str| {
+        let server = serve(authority.issue("server", &[host]).server_config());
+        let request = format!("ontap GET {}/done --cacert {given}.pem", server.origin);
+        stage.run(&format!("SSL_CERT_FILE={system}.pem {request}"))
+    };
+    get("127.0.0.1", "right", "wrong").exits(0);
+    get("127.0.0.1", "none", "right").exits(0);
+    let refused = get("127.0.0.1", "wrong", "wrong");
+    refused.exits(4).says("no trusted authority");
+    for (system, given) in [("right", "wrong"), ("wrong", "right")] {
+        let refused = get("other.example", system, given);
+        refused.exits(4).says("not valid for name");
+    }
+}
+
+#[test]
 fn a_client_certificate_goes_to_trusted_origins_only() {
     let authority = Certificate::self_signed("ca", &[]);
     let certificate = authority.issue("server", &["127.0.0.1"]);

@@ -1,13 +1,13 @@
 //! Decides whether to accept a server's certificate.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::verify_server_name;
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, DigitallySignedStruct, Error, SignatureScheme};
+use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::Verifier as PlatformVerifier;
 
 use super::errors::{RefusedCertificate, explain_certificate_error};
@@ -16,10 +16,12 @@ use super::{Fingerprint, Verify};
 #[derive(Debug)]
 pub struct Verifier {
     verify: Verify,
-    /// `None` under `--pin` and `-k`, which have no need to load the system's roots.
-    authorities: Option<PlatformVerifier>,
+    /// The system's authorities, loaded when a certificate first needs them.
+    system: OnceLock<Result<PlatformVerifier, Error>>,
     /// The certificates of `--cacert`.
     extra_roots: Vec<CertificateDer<'static>>,
+    /// The same certificates, as authorities.
+    extra_authorities: RootCertStore,
     provider: Arc<CryptoProvider>,
 }
 
@@ -29,21 +31,43 @@ impl Verifier {
         extra_roots: Vec<CertificateDer<'static>>,
         provider: Arc<CryptoProvider>,
     ) -> Result<Self, Error> {
-        let authorities = match verify {
-            Verify::Pin(_) | Verify::Nothing => None,
-            // For extra roots Windows sets up a second chain engine, even if there are none.
-            _ if extra_roots.is_empty() => Some(PlatformVerifier::new(provider.clone())?),
-            Verify::Authorities | Verify::Strictly => Some(PlatformVerifier::new_with_extra_roots(
-                extra_roots.clone(),
-                provider.clone(),
-            )?),
-        };
+        let mut extra_authorities = RootCertStore::empty();
+        if matches!(verify, Verify::Authorities | Verify::Strictly) {
+            for root in &extra_roots {
+                extra_authorities.add(root.clone())?;
+            }
+        }
         Ok(Self {
             verify,
-            authorities,
+            system: OnceLock::new(),
             extra_roots,
+            extra_authorities,
             provider,
         })
+    }
+
+    /// rustls checks against `--cacert` itself, so that the option means the same on every system.
+    /// Windows and macOS have rules of their own, and name other errors first.
+    fn check_against_extra_roots(
+        &self,
+        certificate: &CertificateDer,
+        chain: &[CertificateDer],
+        name: &ServerName,
+        now: UnixTime,
+    ) -> Result<(), Error> {
+        if self.extra_roots.is_empty() {
+            return Err(CertificateError::UnknownIssuer.into());
+        }
+        let parsed = ParsedCertificate::try_from(certificate)?;
+        let roots = &self.extra_authorities;
+        let algorithms = self.provider.signature_verification_algorithms.all;
+        verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, algorithms)?;
+        verify_server_name(&parsed, name)
+    }
+
+    fn system(&self) -> Result<&PlatformVerifier, Error> {
+        let load = || PlatformVerifier::new(self.provider.clone());
+        self.system.get_or_init(load).as_ref().map_err(Error::clone)
     }
 
     /// Whether to accept a certificate in spite of `error`, because the user gave that very
@@ -116,19 +140,30 @@ impl ServerCertVerifier for Verifier {
             }
             .into())
         };
-        let Some(authorities) = &self.authorities else {
-            if self.verify == Verify::Nothing || self.verify == Verify::Pin(fingerprint) {
-                return Ok(ServerCertVerified::assertion());
-            }
-            return refuse("it is not the pinned one".to_owned());
-        };
-        match authorities.verify_server_cert(certificate, chain, name, ocsp, now) {
-            Ok(verified) => Ok(verified),
-            Err(error) if self.is_trusted_directly(certificate, name, &error) => {
-                Ok(ServerCertVerified::assertion())
-            }
-            Err(error) => refuse(explain_certificate_error(&error)),
+        let accept = || Ok(ServerCertVerified::assertion());
+        match self.verify {
+            Verify::Nothing => return accept(),
+            Verify::Pin(pinned) if pinned == fingerprint => return accept(),
+            Verify::Pin(_) => return refuse("it is not the pinned one".to_owned()),
+            Verify::Authorities | Verify::Strictly => {}
         }
+        let Err(extra_error) = self.check_against_extra_roots(certificate, chain, name, now) else {
+            return accept();
+        };
+        if self.is_trusted_directly(certificate, name, &extra_error) {
+            return accept();
+        }
+        let by_system = self
+            .system()
+            .and_then(|system| system.verify_server_cert(certificate, chain, name, ocsp, now));
+        let Err(system_error) = by_system else {
+            return accept();
+        };
+        // The error that says most is from the side that knows the issuer.
+        if extra_error == CertificateError::UnknownIssuer.into() {
+            return refuse(explain_certificate_error(&system_error));
+        }
+        refuse(explain_certificate_error(&extra_error))
     }
 
     fn verify_tls12_signature(
