@@ -1,6 +1,7 @@
 //! All that differs between Unix and Windows.
 
 pub mod lock;
+mod quote;
 mod tether;
 
 use std::env;
@@ -9,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::quote::quote;
 pub use self::tether::Tether;
 use crate::model::outcome::Outcome;
 
@@ -84,8 +86,7 @@ pub fn name_file(_: &std::fs::File, _: &Path) -> io::Result<()> {
 }
 
 pub use self::system::{
-    copy_owner, make_private, on_signal, others_can_write, pass_on_ctrl_c, quote, shell,
-    sync_folder,
+    copy_owner, make_private, on_signal, others_can_write, pass_on_ctrl_c, shell, sync_folder,
 };
 
 #[cfg(unix)]
@@ -101,11 +102,6 @@ mod system {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", line]);
         command
-    }
-
-    /// A word as it must be typed in the usual shell.
-    pub fn quote(word: &str) -> String {
-        shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
     }
 
     /// Calls `handler`, on a thread of its own, for each signal that is sent to end a process.
@@ -192,21 +188,9 @@ mod system {
 
     pub fn shell(line: &str) -> Command {
         let mut command = Command::new("cmd");
-        command.raw_arg(format!("/S /C \"{line}\""));
+        // /D leaves out the user's AutoRun commands, whose output would be taken for the token.
+        command.raw_arg(format!("/D /S /C \"{line}\""));
         command
-    }
-
-    /// A word as it must be typed in both cmd and PowerShell.
-    pub fn quote(word: &str) -> String {
-        let plain = !word.is_empty()
-            && word
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_./\\:".contains(c));
-        if plain {
-            word.to_owned()
-        } else {
-            format!("\"{}\"", word.replace('"', "\"\""))
-        }
     }
 
     pub fn on_signal(mut handler: impl FnMut(Outcome) + Send + 'static) -> io::Result<()> {

@@ -1,0 +1,47 @@
+//! Quotes the words of a command that is shown for the user to paste.
+
+/// A word as it must be typed in the usual shell.
+pub fn quote(word: &str) -> String {
+    if cfg!(windows) {
+        return for_windows(word);
+    }
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// Double quotes serve both PowerShell and cmd. Where no form serves both, PowerShell wins.
+fn for_windows(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./\\:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    // Inside double quotes, PowerShell acts on `$` and on backticks. It also takes typographic
+    // quotes for plain ones.
+    if !word.contains(['$', '`', '“', '”', '„']) {
+        return format!("\"{}\"", word.replace('"', "\"\""));
+    }
+    let mut doubled = word.to_owned();
+    for mark in ["'", "‘", "’", "‚", "‛"] {
+        doubled = doubled.replace(mark, &mark.repeat(2));
+    }
+    format!("'{doubled}'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_reads_back_the_word_that_was_quoted() {
+        for (word, typed) in [
+            (r"C:\jobs\a.op", r"C:\jobs\a.op"),
+            ("", r#""""#),
+            (r"C:\My jobs\a.op", r#""C:\My jobs\a.op""#),
+            (r#"tags."a b""#, r#""tags.""a b""""#),
+            ("[?on == `true`].id", "'[?on == `true`].id'"),
+            ("[?name == '$Default']", "'[?name == ''$Default'']'"),
+            ("“Ann’s”", "'“Ann’’s”'"),
+        ] {
+            assert_eq!(for_windows(word), typed);
+        }
+    }
+}
