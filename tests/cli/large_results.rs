@@ -204,6 +204,19 @@ fn a_state_file_keeps_a_large_result_only_until_it_is_delivered() {
 }
 
 #[test]
+fn a_printed_handle_holds_a_large_result_that_came_at_once() {
+    let stage = Stage::new();
+    stage.on("POST /a", [ok(large(json!({})))]);
+    stage.write("list", "a");
+    let single = stage.run("azure POST $S/a --no-wait").exits(0).bytes;
+    let resumed = stage.pipe(&single, "resume -").exits(0);
+    assert!(serde_json::from_str::<Value>(&resumed.stdout).unwrap() == large(json!({})));
+    let batch = stage.run("azure POST $S/{} --each list --no-wait").exits(0);
+    let resumed = stage.pipe(&batch.bytes, "resume -").exits(0);
+    assert!(resumed.records()[0]["result"] == large(json!({})));
+}
+
+#[test]
 fn a_run_that_is_killed_while_it_prints_a_large_result_is_no_success_without_it() {
     let stage = Stage::new();
     let polled = stage.on("POST /polled", [bare(202).header("location", "/op")]);

@@ -184,7 +184,12 @@ impl Store {
     /// One operation's handle, for the user to keep.
     pub fn handle(&self, plan: &Plan, index: usize) -> String {
         let batch_size = self.is_batch.then_some(plan.operations.len());
-        printed::write_handle(&self.salt, batch_size, &self.entry(plan, index))
+        let mut entry = self.entry(plan, index);
+        // A result that came in the first reply can be had from nowhere else.
+        if let Some(with_result) = self.undelivered.get(&index) {
+            entry.progress = with_result.clone();
+        }
+        printed::write_handle(&self.salt, batch_size, &entry)
     }
 
     pub fn save_in_state_folder(&mut self, plan: &Plan) -> Result<()> {
