@@ -15,6 +15,7 @@ pub struct Work {
     begins: f64,
     ends: f64,
     error: Option<Value>,
+    is_canceled: bool,
     parts: Vec<Work>,
 }
 
@@ -63,9 +64,22 @@ impl Work {
         self.parts.iter().find_map(|part| part.find(name))
     }
 
+    /// Ends what is running, and drops what has not begun.
+    pub fn cancel(&mut self, now: f64) {
+        if now < self.ends {
+            self.ends = now;
+            self.is_canceled = true;
+        }
+        self.parts.retain(|part| part.begins <= now);
+        for part in &mut self.parts {
+            part.cancel(now);
+        }
+    }
+
     /// What its monitor says.
     pub fn status(&self, now: f64) -> Value {
         match &self.error {
+            _ if self.is_canceled => json!({"status": "Canceled"}),
             _ if now < self.ends => json!({"status": "Running"}),
             Some(error) => json!({"status": "Failed", "error": error}),
             None => json!({"status": "Succeeded"}),

@@ -1,11 +1,14 @@
 //! `cargo run --example demo`: the real command line against a small service on loopback.
+//! With `serve`, it only runs the service, for commands of your own.
 
 mod deployment;
+mod jobs;
 mod service;
 
 use std::env;
 use std::io;
 use std::process::{Command, ExitCode};
+use std::thread;
 
 use console::style;
 
@@ -34,16 +37,50 @@ const SCENES: [Scene; 3] = [
     },
 ];
 
+const THINGS_TO_TRY: &str = r#"
+# A deployment, one at a time. Press Ctrl-C, then try `lro-watch list`, `resume` and `cancel`.
+lro-watch azure PUT "$URL" --template examples/demo/main.json
+
+# A job API of its own kind. Try "fail": true in the body.
+lro-watch http POST "$HOST/jobs" -d '{"seconds": 5}' --poll '/jobs/{id}' \
+  --state status --success done --failure error --percent progress
+
+# A condition on that job.
+lro-watch http GET "$HOST/jobs/0" --until "status == 'done'" --query answer
+
+# A batch.
+seq 20 | lro-watch http POST "$HOST/jobs?n={}" --each - --parallel 10 --poll '/jobs/{id}' \
+  --state status --success done
+"#;
+
 fn main() -> io::Result<ExitCode> {
-    // Cargo does not build the binary for an example, so this program stands in for it.
-    if env::args_os().len() > 1 {
-        return Ok(lro_watch::run(env::args_os()).into());
+    match env::args_os().nth(1) {
+        None => play(),
+        Some(word) if word == "serve" => serve(),
+        // Cargo does not build the binary for an example, so this program stands in for it.
+        Some(_) => Ok(lro_watch::run(env::args_os()).into()),
     }
-    let host = service::start()?;
-    let url = format!(
+}
+
+fn deployment_url() -> String {
+    format!(
         "$HOST{}/shop?api-version=2024-03-01",
         deployment::DEPLOYMENTS
-    );
+    )
+}
+
+fn serve() -> io::Result<ExitCode> {
+    let host = service::start()?;
+    println!("# The service runs until Ctrl-C. In another terminal, in this folder:");
+    println!("HOST={host}\nURL=\"{}\"\n{THINGS_TO_TRY}", deployment_url());
+    loop {
+        thread::park();
+    }
+}
+
+fn play() -> io::Result<ExitCode> {
+    let host = service::start()?;
+    let url = deployment_url();
     println!("$ HOST={host}\n$ URL={url}");
     let mut as_expected = true;
     for scene in SCENES {
@@ -63,6 +100,7 @@ fn main() -> io::Result<ExitCode> {
         println!("$ echo $?\n{code}");
         as_expected &= code == scene.exit_code;
     }
+    println!("\nTo try commands of your own: cargo run --example demo serve");
     Ok(if as_expected {
         ExitCode::SUCCESS
     } else {

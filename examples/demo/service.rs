@@ -1,4 +1,4 @@
-//! A service shaped like Azure Resource Manager and ONTAP Select Deploy.
+//! A service shaped like Azure Resource Manager, ONTAP Select Deploy and a plain job API.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::deployment::{DEPLOYMENTS, Work};
+use crate::jobs::Job;
 
 const CORRELATION_HEADER: &str = "x-ms-correlation-request-id";
 const JOB_STEPS: [&str; 4] = [
@@ -47,40 +48,44 @@ struct Request {
     body: Value,
 }
 
-/// The latest operation.
-struct Latest {
+struct State {
+    /// When the latest deployment or ONTAP job began. Earlier ones are forgotten.
     began: Instant,
     deployment: Work,
+    correlation_id: String,
+    jobs: Vec<Job>,
 }
 
 /// Starts the service in the background, and returns its origin.
 pub fn start() -> io::Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let origin = format!("http://{}", listener.local_addr()?);
-    let latest = Arc::new(Mutex::new(Latest {
+    let state = Arc::new(Mutex::new(State {
         began: Instant::now(),
         deployment: Work::default(),
+        correlation_id: String::new(),
+        jobs: Vec::new(),
     }));
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
-            let latest = latest.clone();
-            thread::spawn(move || serve(&stream, &latest));
+            let state = state.clone();
+            thread::spawn(move || serve(&stream, &state));
         }
     });
     Ok(origin)
 }
 
 /// Answers one request.
-fn serve(mut stream: &TcpStream, latest: &Mutex<Latest>) -> io::Result<()> {
+fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let request = read_request(stream)?;
-    let mut latest = latest
+    let mut state = state
         .lock()
         .map_err(|_| io::Error::other("a thread panicked"))?;
     let Response {
         status,
         headers,
         body,
-    } = answer(&request, &mut latest);
+    } = answer(&request, &mut state);
     let body = body.to_string();
     let length = body.len();
     write!(
@@ -114,39 +119,71 @@ fn read_request(stream: &TcpStream) -> io::Result<Request> {
     })
 }
 
-fn answer(request: &Request, latest: &mut Latest) -> Response {
-    if request.method != "GET" {
-        latest.began = Instant::now();
+fn answer(request: &Request, state: &mut State) -> Response {
+    let under = |prefix| Some(request.path.strip_prefix(prefix)?.trim_start_matches('/'));
+    if let Some(path) = under(DEPLOYMENTS) {
+        return answer_as_azure(request, path, state);
     }
-    match request.path.strip_prefix(DEPLOYMENTS) {
-        Some(rest) => answer_as_azure(request, rest.trim_start_matches('/'), latest),
-        None if request.method == "POST" => {
-            let job = json!({"id": "j1", "state": "queued", "last_modified": "0"});
-            Response::new(202, json!({"job": job}))
-        }
-        None => Response::new(200, long_poll(latest.began.elapsed())),
+    if let Some(id) = under("/jobs") {
+        return answer_as_job_api(request, id, &mut state.jobs);
+    }
+    if under("/api/v3").is_none() {
+        return not_found();
+    }
+    if request.method != "POST" {
+        return Response::new(200, long_poll(state.began.elapsed()));
+    }
+    state.began = Instant::now();
+    let job = json!({"id": "j1", "state": "queued", "last_modified": "0"});
+    Response::new(202, json!({"job": job}))
+}
+
+fn not_found() -> Response {
+    let error = json!({"code": "NotFound", "message": "The demo has nothing at this path."});
+    Response::new(404, json!({"error": error}))
+}
+
+fn answer_as_job_api(request: &Request, id: &str, jobs: &mut Vec<Job>) -> Response {
+    if request.method == "POST" {
+        let id = jobs.len();
+        jobs.push(Job::start(&request.body));
+        return Response::new(202, json!({"id": id}));
+    }
+    match id.parse().ok().and_then(|id: usize| jobs.get(id)) {
+        Some(job) => Response::new(200, job.status()),
+        None => not_found(),
     }
 }
 
 /// `path` starts with the deployment's name.
-fn answer_as_azure(request: &Request, path: &str, latest: &mut Latest) -> Response {
+fn answer_as_azure(request: &Request, path: &str, state: &mut State) -> Response {
     let (name, rest) = path.split_once('/').unwrap_or((path, ""));
     if request.method == "PUT" {
-        latest.deployment = Work::plan(name, &request.body);
+        state.began = Instant::now();
+        state.deployment = Work::plan(name, &request.body);
+        state.correlation_id.clone_from(&request.correlation_id);
         let accepted = json!({"properties": {"provisioningState": "Accepted"}});
         return Response::new(201, accepted)
             .with_header("Azure-AsyncOperation", &format!("{}/status", request.path))
             .with_header(CORRELATION_HEADER, &request.correlation_id);
     }
-    let Some(work) = latest.deployment.find(name) else {
+    let now = state.began.elapsed().as_secs_f64();
+    if request.method == "POST" && rest == "cancel" {
+        state.deployment.cancel(now);
+        return Response::new(200, json!({}));
+    }
+    if request.method != "GET" {
+        return not_found();
+    }
+    let Some(work) = state.deployment.find(name) else {
         return Response::new(404, json!({"error": {"code": "DeploymentNotFound"}}));
     };
-    let now = latest.began.elapsed().as_secs_f64();
     let body = match rest {
         "status" => work.status(now),
         "operations" => work.operations(now),
         _ => json!({"properties": {
             "provisioningState": work.status(now)["status"],
+            "correlationId": state.correlation_id,
             "outputs": {"ip": {"type": "String", "value": "203.0.113.7"}},
         }}),
     };
