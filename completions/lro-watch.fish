@@ -43,7 +43,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -s d -l body 
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l api-version -d 'Set api-version in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l subscription -d 'The value of {subscriptionId} in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l cloud -d 'The cloud to sign in to, for a URL that does not name one' -r -f -a "public\t''
@@ -62,8 +62,8 @@ location\t''
 original-uri\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l template -d 'Deploy this ARM JSON or .bicep file' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l parameters -d 'Its parameters: @FILE or NAME=VALUE' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l location -d 'The region that keeps the record of a deployment above a resource group' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l location -d 'The region, if the URL names no resource group' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -91,7 +91,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -109,7 +109,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l state-file
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l until-gone -d 'Wait until the resource answers 404 or 410'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand azure" -l resend -d 'Send a POST or PATCH again even if it may have arrived'
@@ -123,9 +123,9 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -s d -l body 
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l poll-timeout -d 'Deploy\'s long poll: 1 to 120 s, or 0 for none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -153,7 +153,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -171,7 +171,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l state-file
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l until-gone -d 'Wait until the resource answers 404 or 410'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand ontap" -l resend -d 'Send a POST or PATCH again even if it may have arrived'
@@ -185,8 +185,8 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -s d -l body
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l profile -d 'Take defaults for options from this profile, or from none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l profile -d 'Use the options of this profile in the config file' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -214,7 +214,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -232,7 +232,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l state-fil
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l until-gone -d 'Wait until the resource answers 404 or 410'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand google" -l resend -d 'Send a POST or PATCH again even if it may have arrived'
@@ -246,8 +246,8 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -s d -l bod
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l profile -d 'Take defaults for options from this profile, or from none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l profile -d 'Use the options of this profile in the config file' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -275,7 +275,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -293,7 +293,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l state-fi
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l session -d 'Log in as -u for a session, in place of Basic'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand redfish" -l until-gone -d 'Wait until the resource answers 404 or 410'
@@ -308,8 +308,8 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -s d -l body -
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l profile -d 'Take defaults for options from this profile, or from none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l profile -d 'Use the options of this profile in the config file' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -337,7 +337,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -355,7 +355,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l state-file 
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l until-gone -d 'Wait until the resource answers 404 or 410'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand http" -l resend -d 'Send a POST or PATCH again even if it may have arrived'
@@ -369,7 +369,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -s d -l body -
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l api-version -d 'Set api-version in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l subscription -d 'The value of {subscriptionId} in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l cloud -d 'The cloud to sign in to, for a URL that does not name one' -r -f -a "public\t''
@@ -388,9 +388,9 @@ location\t''
 original-uri\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l template -d 'Deploy this ARM JSON or .bicep file' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l parameters -d 'Its parameters: @FILE or NAME=VALUE' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l location -d 'The region that keeps the record of a deployment above a resource group' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l location -d 'The region, if the URL names no resource group' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l poll-timeout -d 'Deploy\'s long poll: 1 to 120 s, or 0 for none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -418,7 +418,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -436,7 +436,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l state-file 
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l each -d 'Run once for each line, which replaces {} in the URL' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l session -d 'Log in as -u for a session, in place of Basic'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l until-gone -d 'Wait until the resource answers 404 or 410'
@@ -448,7 +448,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -s k -l insecu
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -l no-wait -d 'Send the request and print a handle for `resume`'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand auto" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l cloud -d 'The cloud to sign in to, for a URL that does not name one' -r -f -a "public\t''
 usgov\t''
 china\t''"
@@ -484,7 +484,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -506,7 +506,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -s v -l verb
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -s k -l insecure -d 'Do not verify the service\'s certificate'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand resume" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l cloud -d 'The cloud to sign in to, for a URL that does not name one' -r -f -a "public\t''
 usgov\t''
 china\t''"
@@ -542,7 +542,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand cancel" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -567,7 +567,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -s d -l body 
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -s H -l header -d 'A header, as \'Name: value\', or @FILE with one on each line' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -s F -l form -d 'A multipart field: NAME=VALUE or NAME=@FILE' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l endpoint -d 'What a URL that starts with / is resolved against' -r -f
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l profile -d 'Take defaults for options from this profile, or from none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l profile -d 'Use the options of this profile in the config file' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l api-version -d 'Set api-version in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l subscription -d 'The value of {subscriptionId} in the URL' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l cloud -d 'The cloud to sign in to, for a URL that does not name one' -r -f -a "public\t''
@@ -586,9 +586,9 @@ location\t''
 original-uri\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l template -d 'Deploy this ARM JSON or .bicep file' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l parameters -d 'Its parameters: @FILE or NAME=VALUE' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l location -d 'The region that keeps the record of a deployment above a resource group' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l location -d 'The region, if the URL names no resource group' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l poll-timeout -d 'Deploy\'s long poll: 1 to 120 s, or 0 for none' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l recipe -d 'Follow the job by this recipe, or by none' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l recipe -d 'Follow the job by this recipe' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l poll -d 'The URL to poll, such as \'/tasks/{id}\'' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l poll-method -d 'The method of a poll: GET (default), HEAD, POST or PUT' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l poll-header -d 'A header for each poll, as \'Name: TEMPLATE\'' -r
@@ -616,7 +616,7 @@ tsv\t''
 env\t''
 none\t''"
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l output-file -d 'Write the result to FILE' -r -F
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l max-pages -d 'Join at most this many pages of a list [default: all]' -r
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l max-pages -d 'Join at most this many pages of a list (default: all)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l progress -d 'auto, bar, plain, json or none' -r -f -a "auto\t''
 bar\t''
 plain\t''
@@ -633,7 +633,7 @@ complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l key -d 'It
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l state-file -d 'Make the command safe to run again' -r -F
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l parallel -d 'Operations under way at once (default: 50)' -r
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l max-failures -d 'Start no more lines once N have ended badly' -r
-complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l dry-run -d 'Show the request and its credential; send nothing'
+complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l dry-run -d 'Show the request and how it would sign in; send nothing'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l session -d 'Log in as -u for a session, in place of Basic'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l until-exists -d 'Wait until the resource exists'
 complete -c lro-watch -n "__fish_lro_watch_using_subcommand batch" -l until-gone -d 'Wait until the resource answers 404 or 410'

@@ -28,6 +28,8 @@ pub struct Settings {
     pub format_is_chosen: bool,
     /// Where the result goes, if not to standard output.
     pub output_file: Option<OutputFile>,
+    /// The name of the profile that completed the options.
+    pub profile: Option<String>,
 }
 
 #[derive(Clone)]

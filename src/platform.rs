@@ -167,11 +167,33 @@ mod system {
     }
 
     /// Whether anybody but this user and root can change the file.
-    pub fn others_can_write(file: &std::fs::Metadata) -> bool {
+    pub fn others_can_write(path: &Path, file: &std::fs::Metadata) -> bool {
         use std::os::unix::fs::MetadataExt;
-        const WRITABLE_BY_GROUP_OR_ALL: u32 = 0o022;
-        let has_trusted_owner = [0, rustix::process::geteuid().as_raw()].contains(&file.uid());
-        !has_trusted_owner || file.mode() & WRITABLE_BY_GROUP_OR_ALL != 0
+        const WRITABLE_BY_GROUP: u32 = 0o020;
+        const WRITABLE_BY_ALL: u32 = 0o002;
+        if !has_trusted_owner(file) || file.mode() & WRITABLE_BY_ALL != 0 {
+            return true;
+        }
+        // A umask of 002 lets the group write every new file. Who is in the group cannot be told
+        // for sure, but that does not matter if the file is out of their reach.
+        file.mode() & WRITABLE_BY_GROUP != 0 && (file.nlink() > 1 || !is_in_private_folder(path))
+    }
+
+    fn has_trusted_owner(file: &std::fs::Metadata) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        [0, rustix::process::geteuid().as_raw()].contains(&file.uid())
+    }
+
+    /// Whether some folder above the file lets nobody but this user and root through.
+    fn is_in_private_folder(path: &Path) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        const SEARCHABLE_BY_OTHERS: u32 = 0o011;
+        let Ok(path) = path.canonicalize() else {
+            return false;
+        };
+        let mut folders = path.ancestors().skip(1).flat_map(Path::metadata);
+        folders
+            .any(|folder| has_trusted_owner(&folder) && folder.mode() & SEARCHABLE_BY_OTHERS == 0)
     }
 
     /// Flushes the folder, so that a rename in it survives a power cut.
@@ -209,7 +231,7 @@ mod system {
     pub fn copy_owner(_: &std::fs::Metadata, _: &std::fs::File) {}
 
     /// Access lists are not read. By default, `%APPDATA%` is the user's alone.
-    pub fn others_can_write(_: &std::fs::Metadata) -> bool {
+    pub fn others_can_write(_: &Path, _: &std::fs::Metadata) -> bool {
         false
     }
 

@@ -50,7 +50,7 @@ pub fn is_in_short_help(command: &str, option: &str) -> bool {
         "redfish" => "form session user cacert pin",
         RESUME | CANCEL => "user token-command cacert pin",
         BATCH => "parallel max-failures user token-command",
-        _ => "recipe poll state success allow-sync user",
+        _ => "recipe poll state success failure allow-sync user",
     };
     let mut shown = common.split(' ').chain(own.split(' '));
     shown.any(|name| name == option)

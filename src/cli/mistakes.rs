@@ -28,6 +28,12 @@ pub fn explain(error: clap::Error) -> String {
     };
     let option = context(ContextKind::InvalidArg);
     let own_message = match error.kind() {
+        ErrorKind::UnknownArgument if precedes_the_command(&error) && quotable::is_word(option) => {
+            Some(format!(
+                "{option} is no command; options follow the command, as in \
+                 `lro-watch azure PUT URL -v`"
+            ))
+        }
         ErrorKind::UnknownArgument => unknown_option(option),
         ErrorKind::InvalidSubcommand => unknown_command(context(ContextKind::InvalidSubcommand)),
         ErrorKind::InvalidValue if option.starts_with("--output") => {
@@ -36,6 +42,11 @@ pub fn explain(error: clap::Error) -> String {
         _ => None,
     };
     own_message.unwrap_or_else(|| without_value(error))
+}
+
+fn precedes_the_command(error: &clap::Error) -> bool {
+    let usage = error.get(ContextKind::Usage);
+    usage.is_some_and(|usage| usage.to_string().contains("<COMMAND>"))
 }
 
 /// For options that are not from the command line, where clap's usage line would mislead.
@@ -47,6 +58,8 @@ pub fn explain_briefly(error: clap::Error) -> String {
 
 /// clap's message, which quotes the value that it refuses only if that is a plain word.
 fn without_value(mut error: clap::Error) -> String {
+    // This tip says to put `--` first, but no method or URL starts with a hyphen.
+    error.remove(ContextKind::Suggested);
     let mut value = String::new();
     if let Some(ContextValue::String(given)) = error.get(ContextKind::InvalidValue)
         && !quotable::is_word(given)
@@ -72,6 +85,20 @@ fn unknown_option(option: &str) -> Option<String> {
         "--json" | "--data-binary" | "--data-raw" => {
             "-d sends its body as written, and as JSON unless -H names another Content-Type"
         }
+        "-s" | "-S" | "--silent" | "--show-error" | "--only-show-errors" => {
+            "-q hides progress, and errors always show"
+        }
+        "-L" => "redirects are followed without it",
+        "-f" | "--fail" | "--fail-with-body" => {
+            "unlike curl, lro-watch never exits 0 on an error; for az's -f, give --template FILE"
+        }
+        "--max-time" | "--connect-timeout" => {
+            "--timeout limits the whole run, and --request-timeout one request"
+        }
+        "--debug" | "-i" | "--include" => "-v shows each request and its status",
+        "-g" | "--resource-group" => "the URL names the group, as in .../resourceGroups/NAME/...",
+        "-p" => "write --parameters",
+        "--what-if" => "for a preview, POST to the deployment's URL with /whatIf added",
         _ if quotable::is_word(option) => return None,
         _ => return Some(NOT_SHOWN.to_owned()),
     };
@@ -79,7 +106,7 @@ fn unknown_option(option: &str) -> Option<String> {
 }
 
 fn unknown_command(command: &str) -> Option<String> {
-    if Method::parse(command).is_some() || looks_like_a_url(command) {
+    if Method::parse(command).is_some() || command == "rest" || looks_like_a_url(command) {
         let message = "the provider comes first, as in `lro-watch azure PUT URL`; \
                        `lro-watch auto` picks one by itself";
         return Some(message.to_owned());
@@ -97,7 +124,7 @@ fn unknown_format(value: &str) -> Option<String> {
         "table" | "yaml" | "yamlc" | "jsonc" => "-o takes json, tsv, env or none",
         _ => {
             "-o takes a format as in az (json, tsv, env or none), not a file name as in curl; to \
-             save the result, end the command with `> FILE`"
+             save the result, give --output-file FILE"
         }
     };
     Some(message.to_owned())

@@ -11,9 +11,11 @@ use super::mistakes;
 use super::options::Options;
 use super::profiles::{NO_PROFILE, Profiles};
 use super::resume_options::is_still_hidden;
-use super::table::{CANCEL, GIVEN_ONCE, Refusal};
+use super::table::{CANCEL, CommandKind, GIVEN_ONCE, Refusal};
 use crate::input;
 use crate::model::call::Method;
+use crate::model::link::Link;
+use crate::model::not_json;
 use crate::quotable::HIDDEN;
 use crate::watch::CancelOn;
 
@@ -23,6 +25,8 @@ pub struct Parsed<'a> {
     pub options: Options,
     /// What the command line gave, without a profile's options.
     pub given: Vec<Given<'a>>,
+    /// With `--profile a,b`, the options as each of those profiles completes them.
+    by_profile: Vec<Options>,
     matches: &'a ArgMatches,
 }
 
@@ -38,6 +42,7 @@ impl<'a> Parsed<'a> {
             name,
             options: for_command(name, Options::from_arg_matches(matches)?),
             given: Given::all(command, matches),
+            by_profile: Vec::new(),
             matches,
         };
         parsed.check()?;
@@ -51,10 +56,35 @@ impl<'a> Parsed<'a> {
             None | Some(NO_PROFILE) => return Ok(self),
             Some(profile) => profile,
         };
-        let options = profiles.complete(profile, self.name, &self.given)?;
-        self.options = for_command(self.name, options);
+        let mut complete = |profile| -> Result<Options> {
+            let options = profiles.complete(profile, self.name, &self.given)?;
+            Ok(for_command(self.name, options))
+        };
+        if CommandKind::of(self.name) == CommandKind::Resume && profile.contains(',') {
+            let names = profile.split(',').map(str::trim);
+            self.by_profile = names.map(complete).collect::<Result<_>>()?;
+            return Ok(self);
+        }
+        self.options = complete(profile)?;
         self.check()?;
         Ok(self)
+    }
+
+    /// The options for a handle's request. Of several profiles, its origin picks one.
+    pub fn options_for(&self, url: &Link) -> Result<&Options> {
+        if self.by_profile.is_empty() {
+            return Ok(&self.options);
+        }
+        let mut fitting = self.by_profile.iter().filter(|options| {
+            let profile = options.profile.as_ref();
+            profile.is_some_and(|profile| profile.has_endpoint_at(url))
+        });
+        let origin = url.origin();
+        match (fitting.next(), fitting.next()) {
+            (Some(options), None) => Ok(options),
+            (Some(_), Some(_)) => bail!("more than one of the profiles is for {origin}"),
+            (None, _) => bail!("none of the profiles has its endpoint at {origin}"),
+        }
     }
 
     fn check_given_once(&self, defaults: &[Given]) -> Result<()> {
@@ -104,12 +134,23 @@ impl<'a> Parsed<'a> {
             !self.given.iter().any(is_still_hidden),
             "a value is still {HIDDEN}; put the one that you first gave in its place"
         );
-        ensure!(
-            !self.matches.try_contains_id("stray").unwrap_or(false),
-            "there are more arguments than `lro-watch {name}` takes; put quotes around a value \
-             that holds spaces, as in -H 'Name: value'"
-        );
-        Ok(())
+        self.check_stray_words()
+    }
+
+    fn check_stray_words(&self) -> Result<()> {
+        if !self.matches.try_contains_id("stray").unwrap_or(false) {
+            return Ok(());
+        }
+        // Dropping the quotes of JSON also splits it at its spaces.
+        let body = self.options.request.body.last();
+        let advice = match body.and_then(|body| not_json::hint(body)) {
+            Some(not_json::LOST_QUOTES) => not_json::LOST_QUOTES,
+            _ => "put quotes around a value that holds spaces, as in -H 'Name: value'",
+        };
+        bail!(
+            "there are more arguments than `lro-watch {}` takes; {advice}",
+            self.name
+        )
     }
 
     /// The arguments of a provider's command.
@@ -119,6 +160,11 @@ impl<'a> Parsed<'a> {
         let Some(method) = first.and_then(Method::parse) else {
             return Err(mistakes::explain_no_method(self.name, first, second));
         };
+        let parameters = &self.options.template.parameters;
+        ensure!(
+            second.is_some() || parameters.len() < 2,
+            "--parameters takes every word that follows it, so put it after the URL"
+        );
         let url = second.with_context(|| format!("the URL is missing after {method}"))?;
         Ok((method, url))
     }

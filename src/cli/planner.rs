@@ -147,6 +147,7 @@ impl Planner {
             format,
             format_is_chosen: options.output.output.is_some(),
             output_file,
+            profile: options.profile.as_ref().map(|it| it.name.clone()),
         }))
     }
 

@@ -10,10 +10,16 @@ use crate::model::link::{Link, encode};
 
 pub const SUBSCRIPTION: &str = "{subscriptionId}";
 const API_VERSION: &str = "api-version";
+const NO_EACH: &str = "the URL holds {}, but there is no --each to fill it";
 
 /// Makes a URL of a path or a resource ID, which starts with `/`. Any other text stays as it is.
 pub fn resolve(text: &str, provider: &str, options: &Options) -> Result<String> {
     if !text.starts_with('/') {
+        let looks_like_a_path = text.starts_with(char::is_alphabetic) && !text.contains(':');
+        ensure!(
+            !looks_like_a_path,
+            "the URL must start with https:// or http://, or with / for a path"
+        );
         return Ok(text.to_owned());
     }
     if let Some(endpoint) = &options.request.endpoint {
@@ -32,6 +38,11 @@ pub fn parse(text: &str) -> Result<Link> {
         Ok(link) => Ok(link),
         Err(_) if text.contains("/Git/") && !text.contains("://") => {
             bail!("Git Bash has made the URL a Windows path; set MSYS_NO_PATHCONV=1")
+        }
+        Err(_) if text.is_empty() => bail!("the URL is empty; is a variable empty?"),
+        Err(_) if text.starts_with("{}") => bail!(NO_EACH),
+        Err(_) if text.starts_with(['$', '%']) => {
+            bail!("the URL starts with a variable that was not expanded")
         }
         Err(reason) => bail!("the URL cannot be used: {reason}"),
     }
@@ -56,7 +67,7 @@ pub fn check(text: &str, link: &Link) -> Result<()> {
         "the URL holds a tab, a line end or another control character"
     );
     match first_in_braces(link.path()) {
-        Some("") => bail!("the URL holds {{}}, but there is no --each to fill it"),
+        Some("") => bail!(NO_EACH),
         Some(name) if is_name(name) => bail!(
             "the URL still holds the placeholder {{{name}}}; if the braces are meant, write them \
              as %7B and %7D"

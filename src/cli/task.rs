@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::batch::Batch;
 use super::each::UrlPattern;
-use super::options::{Options, RunOptions};
+use super::options::RunOptions;
 use super::parsed::Parsed;
 use super::planner::Planner;
 use super::table::{BATCH, CANCEL, RESUME};
@@ -142,8 +142,16 @@ fn batch_plan(command: &Parsed, planner: &mut Planner) -> Result<Plan> {
 }
 
 fn resume(command: &Parsed, intent: Intent, planner: &mut Planner) -> Result<Task> {
-    let resumed = Resumed::open(&command.handles(), intent)?;
-    let operations = resumed_operations(&resumed, &command.options, planner)?;
+    let handles = command.handles();
+    ensure!(
+        !handles
+            .iter()
+            .any(|it| it.to_string_lossy().contains("://")),
+        "a handle is a file, as `lro-watch list` shows; to watch a status URL, run \
+         `lro-watch auto GET URL`"
+    );
+    let resumed = Resumed::open(&handles, intent)?;
+    let operations = resumed_operations(&resumed, command, planner)?;
     let mut plan = new_plan(command, operations, resumed.saved.is_batch);
     if intent == Intent::Cancel {
         // A cancel must not wait for other operations to stop.
@@ -157,15 +165,17 @@ fn resume(command: &Parsed, intent: Intent, planner: &mut Planner) -> Result<Tas
 
 fn resumed_operations(
     resumed: &Resumed,
-    options: &Options,
+    command: &Parsed,
     planner: &mut Planner,
 ) -> Result<Vec<Operation>> {
     let mut operations = Vec::new();
-    // Neighbours mostly have the same provider and rules, and then share their settings.
+    // Neighbours mostly have the same provider, rules and profile, and then share their settings.
     let mut previous: Option<(_, Arc<Settings>)> = None;
     for entry in &resumed.saved.entries {
         let subject = &entry.subject;
-        let key = (&subject.provider, &subject.rules);
+        let options = command.options_for(&subject.request.url)?;
+        let profile = options.profile.as_ref().map(|it| &it.name);
+        let key = (&subject.provider, &subject.rules, profile);
         let settings = match previous {
             Some((previous_key, settings)) if previous_key == key => settings,
             _ => planner.settings(&subject.provider, options, Some(&subject.rules))?,

@@ -7,6 +7,7 @@ pub mod json;
 pub mod json_parts;
 pub mod json_stream;
 pub mod link;
+pub mod not_json;
 pub mod outcome;
 pub mod payload;
 pub mod problem;

@@ -6,6 +6,7 @@ use ureq::http::header::CONTENT_TYPE;
 use ureq::http::{HeaderName, HeaderValue};
 
 use super::print;
+use crate::model::not_json;
 use crate::plan::{Operation, Plan};
 use crate::sanitize;
 
@@ -26,7 +27,8 @@ pub fn dry_run(plan: &Plan) -> io::Result<()> {
 }
 
 fn describe(operation: &Operation) -> Vec<String> {
-    let (request, sender) = (&operation.request, &operation.settings.sender);
+    let (request, settings) = (&operation.request, &operation.settings);
+    let sender = &settings.sender;
     let mut lines = vec![format!("{} {}", request.method, request.url)];
     for (name, value) in &sender.headers {
         lines.push(format!("{name}: {}", shown_value(name, value)));
@@ -35,6 +37,14 @@ fn describe(operation: &Operation) -> Vec<String> {
         Some(body) => format!("# body: {} bytes", body.len()),
         None => "# body: none".to_owned(),
     });
+    if let Some(body) = &settings.watch.json_body
+        && let Some(hint) = not_json::hint(body)
+    {
+        lines.push(format!("# hint: {hint}"));
+    }
+    if let Some(profile) = &settings.profile {
+        lines.push(format!("# profile: {profile}"));
+    }
     lines.push(format!("# credential: {}", operation.credential.describe()));
     lines
 }

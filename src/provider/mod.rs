@@ -44,6 +44,7 @@ pub use self::tracker::Tracker;
 use self::verdict::Verdict;
 pub use self::words::Words;
 use crate::model::call::Method;
+use crate::model::not_json;
 use crate::model::problem::Problem;
 use crate::model::reply::Reply;
 
@@ -239,6 +240,16 @@ pub fn explain_refusal(reply: &Reply, context: Context) -> Option<Refusal> {
         .iter()
         .filter(|provider| context.provider == AUTO || context.provider == provider.name)
         .find_map(|provider| (provider.explain_refusal)(reply, context))
+        .or_else(|| explain_unreadable_body(reply, context))
+}
+
+fn explain_unreadable_body(reply: &Reply, context: Context) -> Option<Refusal> {
+    // A service that does not check its input answers 500.
+    let may_be_about_the_body = matches!(reply.status, 400 | 415 | 422 | 500);
+    if !may_be_about_the_body {
+        return None;
+    }
+    not_json::hint(context.json_body?).map(Refusal::Hint)
 }
 
 /// Passes a tracker's step through the gate and on to whatever follows a success.

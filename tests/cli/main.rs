@@ -14,6 +14,7 @@ mod large_results;
 mod limits;
 mod list;
 mod misplaced_secrets;
+mod mistakes;
 mod network;
 mod output;
 mod output_files;

@@ -181,9 +181,7 @@ fn the_config_file_is_read_only_for_a_profile_and_never_from_the_current_folder(
     let stage = Stage::new();
     stage.write("config.toml", "[profile.p]");
     let run = |options: &str| stage.run(&format!("http GET $S/a --dry-run {options}"));
-    run("--profile p")
-        .exits(2)
-        .says("cannot read profiles from");
+    run("--profile p").exits(2).says("there is no ");
     write_config(&stage, "config.toml", "[profile.lab]");
     run("--profile p")
         .exits(2)
@@ -202,10 +200,80 @@ fn a_config_file_that_others_can_write_is_refused() {
 
     let stage = Stage::new();
     let path = write_config(&stage, "config.toml", "[profile.p]");
-    for (mode, code) in [(0o644, 0), (0o664, 2), (0o646, 2)] {
-        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+    let set_mode = |path: &Path, mode| {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    };
+    let check = |code| {
         let ran = stage.run("http GET $S/a --profile p --dry-run").exits(code);
         assert_eq!(ran.stderr.contains("chmod go-w"), code == 2);
+    };
+    // Where the temporary folder is the user's own, as on macOS, no group can reach the file.
+    let is_closed = |folder: &Path| folder.metadata().unwrap().permissions().mode() & 0o011 == 0;
+    let is_out_of_reach = stage.home().ancestors().skip(1).any(is_closed);
+    let if_reachable = if is_out_of_reach { 0 } else { 2 };
+    for (home_mode, mode, code) in [
+        (0o755, 0o644, 0),
+        (0o750, 0o664, if_reachable),
+        (0o700, 0o646, 2),
+        (0o700, 0o664, 0),
+    ] {
+        set_mode(stage.home(), home_mode);
+        set_mode(&path, mode);
+        check(code);
+    }
+    // Its other name may be in any folder.
+    fs::hard_link(&path, stage.path("link")).unwrap();
+    check(2);
+}
+
+#[test]
+fn a_dry_run_names_the_profile() {
+    let stage = stage_with("[profile.lab]\nendpoint = '$S'");
+    let ran = stage.run("LRO_WATCH_PROFILE=lab http GET /a --dry-run");
+    assert!(ran.exits(0).stdout.contains("# profile: lab\n"));
+    let ran = stage.run("LRO_WATCH_PROFILE=lab http GET $S/a --dry-run --profile none");
+    ran.exits(0).hides("profile");
+}
+
+#[test]
+fn one_command_cancels_a_batch_that_has_several_profiles() {
+    let clusters = [Stage::new(), Stage::new()];
+    let mut profiles = String::from("[profile.anywhere]\n");
+    let mut mocks = Vec::new();
+    for (cluster, name) in clusters.iter().zip(["a", "b"]) {
+        let origin = cluster.server.base_url();
+        profiles += &format!("[profile.{name}]\nendpoint = '{origin}'\nheader = 'Key: {name}'\n");
+        let has_key = |when: httpmock::When| when.header("key", name);
+        let job = |state| ok(json!({"uuid": "j", "state": state}));
+        let started = bare(202).body(json!({"job": {"uuid": "j"}}).to_string());
+        cluster.when("POST /api/volumes", has_key, [started]);
+        let states = [job("running"), job("failure")];
+        cluster.when("GET /api/cluster/jobs/j", has_key, states);
+        mocks.push(cluster.when("PATCH /api/cluster/jobs/j", has_key, [bare(200)]));
+    }
+    let stage = &clusters[0];
+    write_config(stage, "config.toml", &profiles);
+    stage.write(
+        "lines",
+        "ontap POST /api/volumes --profile a\nontap POST /api/volumes --profile b\n",
+    );
+    stage.write(
+        "started",
+        stage.run("batch lines --no-wait").exits(0).stdout,
+    );
+
+    for (names, fault) in [
+        ("a", "--profile a,b"),
+        ("a,anywhere", "none of the profiles"),
+        ("a,b,b", "more than one"),
+    ] {
+        let line = format!("cancel started --profile {names}");
+        stage.run(&line).exits(2).says(fault);
+    }
+    let ran = stage.run("cancel started --profile b,a").exits(0);
+    assert_eq!(ran.outcomes(), ["stopped"; 2]);
+    for cancel in mocks {
+        cancel.assert_calls(1);
     }
 }
 

@@ -33,7 +33,7 @@ pub struct OutputOptions {
     #[arg(long, value_name = "FILE")]
     pub output_file: Option<PathBuf>,
 
-    /// Join at most this many pages of a list [default: all]
+    /// Join at most this many pages of a list (default: all)
     ///
     /// The link to the next page stays in the result. With 1, the result is what the service sent.
     #[arg(

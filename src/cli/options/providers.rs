@@ -72,7 +72,9 @@ pub struct TemplateOptions {
     #[arg(long, value_name = "VALUE", num_args = 1.., conflicts_with = "form")]
     pub parameters: Vec<String>,
 
-    /// The region that keeps the record of a deployment above a resource group
+    /// The region, if the URL names no resource group
+    ///
+    /// Azure keeps the record of the deployment there.
     #[arg(long, value_name = "REGION", value_parser = values::region)]
     pub location: Option<String>,
 }

@@ -47,15 +47,16 @@ pub struct RequestOptions {
     )]
     pub endpoint: Option<String>,
 
-    /// Take defaults for options from this profile, or from none
+    /// Use the options of this profile in the config file
     ///
     /// It is [profile.NAME] in lro-watch/config.toml, in ~/.config, XDG_CONFIG_HOME or %APPDATA%.
     /// Its keys are the long names of options, and the command line wins. A profile with an
-    /// endpoint is for that origin alone. Default: LRO_WATCH_PROFILE.
+    /// endpoint is for that origin alone; resume and cancel take several such, as a,b. Default:
+    /// LRO_WATCH_PROFILE, which the name none turns off.
     #[arg(long, value_name = "NAME", value_parser = values::profile_name)]
     pub profile: Option<String>,
 
-    /// Show the request and its credential; send nothing
+    /// Show the request and how it would sign in; send nothing
     #[arg(long)]
     pub dry_run: bool,
 }

@@ -9,7 +9,7 @@ use crate::provider::recipe::Expr;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Recipe, or a rule of your own")]
 pub struct RuleOptions {
-    /// Follow the job by this recipe, or by none
+    /// Follow the job by this recipe
     ///
     /// A name from `lro-watch recipes`, a TOML file, or none. By default the recipe that fits the
     /// request and its reply is found by itself.
@@ -60,8 +60,9 @@ pub struct RuleOptions {
 pub struct ConditionOptions {
     /// Wait until this JMESPath is true of the resource
     ///
-    /// After GET the wait begins at once, and otherwise when the operation has succeeded. A 404
-    /// means not yet. The last reply is the result.
+    /// Text goes in single quotes, as in "status == 'done'". After GET the wait begins at once, and
+    /// otherwise when the operation has succeeded. A 404 means not yet. The last reply is the
+    /// result.
     #[arg(long, value_name = "EXPR", value_parser = Expr::parse)]
     #[arg(conflicts_with_all = ["until_exists", "until_gone"])]
     pub until: Option<Expr>,

@@ -27,6 +27,13 @@ impl ConfigFile {
         let folder = platform::config_folder()
             .context("a profile is asked for, but there is no home folder for its file")?;
         let path = folder.join(FILE_NAME);
+        if let Ok(false) = path.try_exists() {
+            bail!(
+                "there is no {}; to have a profile, create it with a heading [profile.NAME] and \
+                 options such as endpoint = \"https://host\"",
+                path.display()
+            );
+        }
         let bytes = read_if_private(&path)
             .with_context(|| format!("cannot read profiles from {}", path.display()))?;
         // TOML refuses a CR alone as a line's end.
@@ -151,9 +158,10 @@ fn read_if_private(path: &Path) -> Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     ensure!(
-        !platform::others_can_write(&metadata),
-        "others can write it, and a profile can run commands; it must belong to you or to root, \
-         and `chmod go-w` takes the others' right away"
+        !platform::others_can_write(path, &metadata),
+        "others can write it, and a profile can run commands; see that it belongs to you or to \
+         root, and run: chmod go-w {}",
+        platform::quote(&path.to_string_lossy())
     );
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;

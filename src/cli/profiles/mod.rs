@@ -83,6 +83,10 @@ impl ProfileInUse {
         &self.profile.headers
     }
 
+    pub fn has_endpoint_at(&self, url: &Link) -> bool {
+        self.profile.origin.as_deref() == Some(url.origin())
+    }
+
     /// `has_user` says that the URL had a `NAME:PASSWORD` before its host.
     pub fn check_url(&self, url: &Link, has_user: bool) -> Result<()> {
         let name = &self.name;
@@ -90,7 +94,8 @@ impl ProfileInUse {
             ensure!(
                 url.origin() == origin,
                 "the profile {name} is for {origin} alone, and this request is for {}; name \
-                 another profile, or give --profile {NO_PROFILE}",
+                 another profile, or give --profile {NO_PROFILE}; resume and cancel take several, \
+                 as in --profile a,b",
                 url.origin()
             );
         }

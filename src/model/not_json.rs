@@ -1,0 +1,29 @@
+//! The usual reasons why a body that is sent as JSON is none. Such a body is still sent, because
+//! some services take more than strict JSON.
+
+use serde::de::IgnoredAny;
+
+pub const LOST_QUOTES: &str = "the body is not JSON, as it has no double quotes; a shell may have \
+    dropped them, as Windows PowerShell 5.1 and cmd.exe do, so put it in a file and give \
+    -d \"@FILE\"";
+
+/// What went wrong with the body and how to mend it, if that is plain from its form.
+pub fn hint(body: &str) -> Option<&'static str> {
+    if body.contains('"') || serde_json::from_str::<IgnoredAny>(body).is_ok() {
+        return None;
+    }
+    let start = body.trim_start().trim_start_matches('\'');
+    if start.starts_with(['{', '[']) {
+        return Some(LOST_QUOTES);
+    }
+    if start.starts_with('<') {
+        return Some("the body is sent as JSON; for XML, add -H 'Content-Type: application/xml'");
+    }
+    if start.contains('=') {
+        return Some(
+            "unlike in curl, the body is sent as JSON; for a form, add \
+             -H 'Content-Type: application/x-www-form-urlencoded'",
+        );
+    }
+    None
+}
