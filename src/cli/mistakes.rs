@@ -45,6 +45,10 @@ pub fn explain(error: clap::Error) -> String {
 }
 
 fn precedes_the_command(error: &clap::Error) -> bool {
+    // It is a mistyped --help or --version.
+    if error.get(ContextKind::SuggestedArg).is_some() {
+        return false;
+    }
     let usage = error.get(ContextKind::Usage);
     usage.is_some_and(|usage| usage.to_string().contains("<COMMAND>"))
 }

@@ -208,15 +208,14 @@ impl Watch {
         if self.not_before.is_none() && self.options.interval.is_none() {
             self.due = self.due.min(limit);
         }
-        // A doubt can last for minutes, so the user learns at once what would settle it.
         let known_hints = self.seen.last_trouble.as_ref().map(|last| &last.hints);
-        if known_hints != Some(&problem.hints) {
-            for hint in &problem.hints {
-                let notice = format!("{}: {hint}", problem.summary);
-                self.events.push(Event::Notice(notice));
-            }
-        }
+        let mut new_hints = problem.hints.clone();
+        new_hints.retain(|hint| !known_hints.is_some_and(|known| known.contains(hint)));
         self.note_trouble(problem, self.due - exchange.now);
+        // A doubt can last for minutes, so the user learns at once what would settle it.
+        for hint in new_hints {
+            self.events.push(Event::Notice(format!("hint: {hint}")));
+        }
         None
     }
 

@@ -23,6 +23,7 @@ fn a_usage_error_names_the_way_on() {
         ("rest --url $S/a", "lro-watch azure PUT URL"),
         ("-v http GET $S/a", "options follow the command"),
         ("--profile p http GET $S/a", "options follow the command"),
+        ("--verison", "'--version'"),
         ("http GET ''", "is a variable empty"),
         ("http GET api/a --endpoint $S", "or with / for a path"),
         ("http POST {}/start", "no --each"),

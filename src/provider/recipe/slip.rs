@@ -12,7 +12,8 @@ pub fn refuse(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
         Slip::Missing(_) => return None,
         Slip::Unquoted(word) => {
             let word = shown(&word);
-            let fault = format!("takes {word} for a member's name, and the reply has none such");
+            let fault =
+                format!("takes {word} for a member's name, but the reply has no such member");
             let hint = if matches!(word, "true" | "false" | "null") {
                 format!("put backticks around it, as in 'member == `{word}`'")
             } else {
@@ -32,9 +33,15 @@ pub fn refuse(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
             "put a number or boolean in backticks, as in `3`, and text in single quotes".to_owned(),
         ),
     };
-    let problem = Problem::new(format!("{name} {fault}"))
+    let mut problem = Problem::new(format!("{name} {fault}"))
         .showing(scope.reply)
         .with_hint(hint);
+    if matches!(name, "--until" | "--fail-if") {
+        problem = problem.with_hint(
+            "resume would meet the same mistake; give the corrected condition to a GET of the \
+             resource",
+        );
+    }
     Some(Step::Unknown(problem))
 }
 
