@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use self::quote::quote;
+pub use self::quote::{program_in, quote};
 pub use self::tether::Tether;
 use crate::model::outcome::Outcome;
 

@@ -1,11 +1,21 @@
-//! Quotes the words of a command that is shown for the user to paste.
+//! Quotes words for a shell.
 
-/// A word as it must be typed in the usual shell.
+/// A word as it must be typed in the usual shell, for a command that the user is to paste.
 pub fn quote(word: &str) -> String {
     if cfg!(windows) {
         return for_windows(word);
     }
     shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// The first word of a line for [`super::shell`] that runs `program` from `folder`. The program is
+/// a relative path, and is shell text already.
+pub fn program_in(folder: &str, program: &str) -> String {
+    if cfg!(windows) {
+        // cmd knows only double quotes, and takes a slash for the start of an option.
+        return format!(r#""{folder}"\{}"#, program.replace('/', r"\"));
+    }
+    format!("{}/{program}", quote(folder))
 }
 
 /// Double quotes serve both PowerShell and cmd. Where no form serves both, PowerShell wins.

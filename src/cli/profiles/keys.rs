@@ -127,8 +127,8 @@ fn with_full_path(option: &Arg, word: &str, folder: &Path) -> Result<OsString> {
     }
     if option.get_value_hint() == ValueHint::CommandString && starts_with_relative_path(word) {
         let (program, rest) = word.split_at(word.find(char::is_whitespace).unwrap_or(word.len()));
-        let folder = platform::quote(&folder.to_string_lossy());
-        return Ok(format!("{folder}{}{program}{rest}", std::path::MAIN_SEPARATOR).into());
+        let program = platform::program_in(&folder.to_string_lossy(), program);
+        return Ok(format!("{program}{rest}").into());
     }
     Ok(word.into())
 }
