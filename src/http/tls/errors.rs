@@ -62,6 +62,8 @@ pub fn explain_certificate_error(error: &Error) -> String {
         {
             "it is self-signed".to_owned()
         }
+        // Most of what Windows and macOS say against a certificate comes as such a text.
+        Error::InvalidCertificate(CertificateError::Other(other)) => other.to_string(),
         Error::InvalidCertificate(error) => error.to_string(),
         other => other.to_string(),
     }
