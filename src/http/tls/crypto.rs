@@ -9,13 +9,15 @@
 use std::sync::Arc;
 
 use rustls::Error;
-use rustls::crypto::{CryptoProvider, GetRandomFailed, KeyProvider, SecureRandom, aws_lc_rs, ring};
+use rustls::client::{KeyShareSelection, KeyShareSelector};
+use rustls::crypto::{
+    CryptoProvider, GetRandomFailed, KeyProvider, SecureRandom, SupportedKxGroup, aws_lc_rs, ring,
+};
 use rustls::pki_types::PrivateKeyDer;
 use rustls::sign::SigningKey;
 
 pub(super) fn provider() -> Arc<CryptoProvider> {
     Arc::new(CryptoProvider {
-        // A key is made for the first at once, and for another only if the server asks for it.
         kx_groups: vec![
             ring::kx_group::X25519,
             aws_lc_rs::kx_group::X25519MLKEM768,
@@ -26,6 +28,21 @@ pub(super) fn provider() -> Arc<CryptoProvider> {
         key_provider: &SigningKeys,
         ..aws_lc_rs::default_provider()
     })
+}
+
+/// Makes a key for the first of `kx_groups` only. The post-quantum one is offered too, and its key
+/// is made when a server asks for it.
+#[derive(Debug)]
+pub(super) struct OneKeyShare;
+
+impl KeyShareSelector for OneKeyShare {
+    fn select_key_shares(
+        &self,
+        asked_for_before: Option<usize>,
+        _: &[&'static dyn SupportedKxGroup],
+    ) -> KeyShareSelection {
+        KeyShareSelection::new().with(asked_for_before.unwrap_or(0))
+    }
 }
 
 /// Signing takes random numbers, so aws-lc gets only the keys that ring refuses, such as P-521 and

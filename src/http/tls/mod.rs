@@ -111,13 +111,31 @@ impl Tls {
             .with_safe_default_protocol_versions()?
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier));
-        let config = match &self.identity {
+        let mut config = match &self.identity {
             Some(identity) => {
                 let resolver = SingleCertAndKey::from(identity.clone());
                 builder.with_client_cert_resolver(Arc::new(resolver))
             }
             None => builder.with_no_client_auth(),
         };
+        config.kx_selector = &crypto::OneKeyShare;
         Ok(Arc::new(config))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rustls::ClientConnection;
+
+    use super::{Tls, Verify};
+
+    #[test]
+    fn no_post_quantum_key_is_made_before_a_server_asks_for_one() {
+        const ML_KEM_768_KEY_BYTES: usize = 1184;
+        let config = Tls::new(Verify::Nothing, vec![], None).config().unwrap();
+        let name = "service.example".try_into().unwrap();
+        let mut connection = ClientConnection::new(config, name).unwrap();
+        let hello_bytes = connection.write_tls(&mut Vec::new()).unwrap();
+        assert!((1..ML_KEM_768_KEY_BYTES).contains(&hello_bytes));
     }
 }
