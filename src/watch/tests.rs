@@ -271,9 +271,10 @@ fn a_word_that_stands_for_five_minutes_brings_one_hint() {
             .with(|options| options.deadline = Some(secs(900.0)))
             .run()
     };
-    assert!(
-        matches!(run("Ready").notices()[..], [only] if only.contains("Ready") && only.contains("--success"))
-    );
+    let stuck = run("Ready");
+    let notices = stuck.notices();
+    assert_eq!(notices.len(), 1);
+    assert!(notices[0].contains("Ready") && notices[0].contains("--success"));
     assert_eq!(run("InProgress").notices(), [""; 0]);
 }
 
