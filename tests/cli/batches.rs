@@ -35,6 +35,7 @@ fn each_line_has_a_record_and_the_worst_sets_the_exit_code() {
     let ran = stage
         .pipe(file.as_bytes(), "batch -")
         .exits(3)
+        .says("Canceled in part after")
         .says("1 succeeded, 1 canceled, 1 no-result");
     let first = format!(r#"{{"line":3,"method":"PUT","url":"{base}/ok?key=***","#)
         + r#""outcome":"succeeded","exit_code":0,"seconds":"#;

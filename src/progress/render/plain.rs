@@ -139,7 +139,15 @@ impl Plain {
 
     fn batch_tally(&self, batch: &Batch, end: &RunEnded, out: &mut String) {
         let layout = self.layout();
-        let tally = format!("after {}: {}", time::duration(end.took), batch.tally());
+        let mut tally = format!("after {}: {}", time::duration(end.took), batch.tally());
+        // A plain "Rejected" would say that nothing was carried out.
+        let is_refusal_or_failure = matches!(
+            end.outcome,
+            Outcome::Failed | Outcome::Canceled | Outcome::Rejected
+        );
+        if is_refusal_or_failure && batch.counts.contains_key(&Outcome::Succeeded) {
+            tally = format!("in part {tally}");
+        }
         let line = format!("{} {tally}", layout.heading(end.outcome));
         push_lines(out, &layout.wrap(&line, "", "  "));
         if end.outcome.exit_code() != 0 {
