@@ -31,20 +31,26 @@ pub struct Words {
 
 /// The form in which words are compared.
 pub fn fold(word: &str) -> String {
-    let mut folded = String::new();
+    let mut folded = String::with_capacity(word.len());
     // The sign of `-1` is no separator: an exit status of -1 must not be taken for 1.
-    if word.trim().parse::<f64>().is_ok_and(|number| number < 0.0) {
+    if word.contains('-') && word.trim().parse::<f64>().is_ok_and(|number| number < 0.0) {
         folded.push('-');
     }
-    let letters = word
-        .chars()
-        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
-    folded.extend(letters.flat_map(char::to_lowercase));
+    for c in word.chars() {
+        if c.is_ascii_alphanumeric() {
+            folded.push(c.to_ascii_lowercase());
+        } else if !c.is_whitespace() && !matches!(c, '_' | '-') {
+            folded.extend(c.to_lowercase());
+        }
+    }
     folded
 }
 
 /// The folded word without an enum's prefix: `pending` for `JOB_STATE_PENDING`.
 pub fn essence(word: &str) -> String {
+    if !word.contains('_') {
+        return fold(word);
+    }
     let upper = word.to_ascii_uppercase();
     let after_prefix = upper
         .rsplit_once("_STATE_")

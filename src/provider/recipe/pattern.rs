@@ -72,7 +72,17 @@ fn match_rest<'n, 'p>(pattern: &'n str, path: &'p str) -> Option<Vec<(&'n str, &
         Some(name) => (name, 0..=path.len()),
         None => (name, 1..=path.find('/').unwrap_or(path.len())),
     };
+    // Every request is tried against many patterns, so most lengths are ruled out by one byte.
+    let next = pattern_after.bytes().next().filter(|byte| *byte != b'{');
     for length in lengths {
+        if let Some(next) = next
+            && !path
+                .as_bytes()
+                .get(length)
+                .is_some_and(|byte| byte.eq_ignore_ascii_case(&next))
+        {
+            continue;
+        }
         if let Some((captured, path_after)) = path.split_at_checked(length)
             && let Some(mut found) = match_rest(pattern_after, path_after)
         {
