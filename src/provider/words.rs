@@ -152,21 +152,50 @@ pub fn sounds_bad(text: &str) -> bool {
                        rejected denied declined refused forbidden unauthorized invalid killed \
                        aborted abandoned crashed broken timeout timed rollback rolled partial \
                        partially incomplete unstable unsuccessful";
+    const GOOD: &str = "ok successful succeeded completed built";
     const MOST_PARTS_OF_A_WORD: usize = 5;
-    let mut parts = parts_of(text);
+    let lead = text.split(':').next().unwrap_or_default();
+    let mut parts = parts_of(&lead.replace(" 0 ", " no "));
     if parts.len() > MOST_PARTS_OF_A_WORD {
-        parts.truncate(1);
+        // `Import failed because…` tells of a failure, and `The error in your code…` may not.
+        parts.truncate(if parts[0] == "the" { 0 } else { 2 });
     }
-    let has = |words: &str| words.split(' ').any(|word| parts.iter().any(|p| p == word));
-    // `0 errors` and `NoError` are good news.
-    let is_denied = has("no without") || text.split([' ', ',']).any(|part| part == "0");
-    let denies_success = has("not") && has("ok successful succeeded completed built");
-    denies_success || (has(BAD) && !is_denied)
+    if matches!(parts.first().map(String::as_str), Some("cannot" | "unable"))
+        || lead.starts_with("Could not")
+    {
+        return true;
+    }
+    let mut previous = "";
+    for part in &parts {
+        let is_negated = matches!(previous, "no" | "not" | "without");
+        let bad_words = if is_negated { GOOD } else { BAD };
+        if bad_words.split(' ').any(|word| word == part) {
+            return true;
+        }
+        previous = part;
+    }
+    false
+}
+
+/// Whether a word that is not listed suggests that work is over.
+pub fn sounds_finished(word: &str) -> bool {
+    let word = essence(word);
+    let mut endings = [
+        "done",
+        "finished",
+        "ok",
+        "ready",
+        "success",
+        "succeeded",
+        "completed",
+    ]
+    .iter();
+    endings.any(|ending| word.ends_with(ending))
 }
 
 /// Whether a word that is not listed suggests work under way, as `Building` does.
 pub fn sounds_unfinished(word: &str) -> bool {
-    const UNFINISHED: &str = "waiting initializing preparing building deploying installing \
+    const UNFINISHED: &str = "waiting initializing planning preparing building deploying installing \
                               uploading importing exporting copying syncing restoring migrating \
                               working executing rendering converting encoding generating \
                               analyzing training validating finalizing retrying canceling \
@@ -182,7 +211,7 @@ mod tests {
     #[test]
     fn a_word_sounds_bad_by_its_whole_parts() {
         let bad = "Rejected|CompletedWithErrors|FAILED_TO_START|rolled-back|not ok|\
-                   Error: there is no room on the disk";
+                   Error: no such file|Job failed: the disk is full on this node";
         for word in bad.split('|') {
             assert!(sounds_bad(word), "{word}");
         }

@@ -72,6 +72,19 @@ fn failures() -> Vec<(Say, &'static str)> {
         (json!({"summary": {"failed": 2}}), "summary.failed is 2"),
         (json!({"data": {"success": false}}), "data.success"),
         (json!({"exit_code": 137}), "exit_code is 137"),
+        (json!({"insertErrors": [{"index": 3}]}), "insertErrors"),
+        (json!({"FailedEntryCount": 1}), "FailedEntryCount is 1"),
+        (
+            json!({"status": "completed", "errorCode": "E4"}),
+            "errorCode",
+        ),
+        (json!({"status": {"code": "FAILED"}}), "status.code is"),
+        (json!({"status": [{}, {"code": 6}]}), "status[].code is 6"),
+        (json!({"conclusion": "action_required"}), "conclusion is"),
+        (
+            json!({"result": "Import failed as the file is gone"}),
+            "result is",
+        ),
         (json!("Failed"), "text is Failed"),
     ];
     let texts = [
@@ -120,6 +133,9 @@ fn data_and_good_news_are_no_sign() {
         json!({"lastRun": {"result": "failure"}, "input": {"on": {"state": "error"}}}),
         json!({"summary": {"failed": 0, "errors": []}, "exitCode": 0, "code": 200}),
         json!({"vm": {"powerState": "running", "state": "Wyoming"}, "message": "It has not failed"}),
+        json!({"state": {"life_cycle_state": "TERMINATED", "result_state": "SUCCESS"}}),
+        json!({"responses": [{"status": 200, "body": {"state": "error"}}], "ignoreErrors": true}),
+        json!({"error": "none"}),
         json!({"result": "The error in your program is that it fails to close the file"}),
     ] {
         at_once("POST /a", ok(document.clone()))
@@ -176,9 +192,9 @@ fn a_sign_that_the_request_sent_is_an_echo() {
 #[test]
 fn only_a_state_or_an_exit_code_contradicts_azures_word() {
     monitored(json!({"status": "Succeeded", "error": {"code": "OperationFailed"}})).ends(Succeeded);
-    monitored(json!({"status": "Succeeded", "properties": {"status": "Failed"}}))
+    monitored(json!({"status": "Succeeded", "properties": {"output": {"status": "Failed"}}}))
         .ends(Unknown)
-        .says("properties.status is Failed");
+        .says("properties.output.status is Failed");
 
     let command = |code| {
         let result = json!({"properties": {"provisioningState": "Succeeded", "exitCode": code}});
@@ -203,7 +219,7 @@ fn a_google_operation_that_is_done_may_hold_a_failed_response() {
 
 #[test]
 fn work_under_another_name_is_polled_until_it_changes() {
-    let shapes: [fn(&str) -> Say; 7] = [
+    let shapes: [fn(&str) -> Say; 9] = [
         |word| ok(json!({ "jobStatus": word })),
         |word| ok(json!({"data": {"attributes": {"render_state": word}}})),
         |word| ok(json!({"status": "success", "data": {"state": word}})),
@@ -211,6 +227,8 @@ fn work_under_another_name_is_polled_until_it_changes() {
         |word| ok(json!([{ "status": word }])),
         |word| typed("text/xml", &format!("<Job><State>{word}</State></Job>")),
         |word| typed("text/plain", word),
+        |word| ok(json!({"building": word != "done", "result": null})),
+        |word| ok(json!({"percentComplete": if word == "done" { 100 } else { 40 }})),
     ];
     for shape in shapes {
         let run = polled(["RUNNING", "Building", "done"].map(shape)).run();
@@ -221,4 +239,51 @@ fn work_under_another_name_is_polled_until_it_changes() {
         let run = watch("azure", request).replies([shapes[0]("Queued")]).run();
         run.ends(Unknown).says("jobStatus is Queued");
     }
+}
+
+#[test]
+fn a_first_reply_that_is_not_done_is_doubted() {
+    let rewrite = json!({"kind": "storage#rewriteResponse", "done": false, "rewriteToken": "t"});
+    let run = watch("google", "POST /o/a/rewriteTo/b").replies([ok(rewrite)]);
+    run.run().ends(Unknown).says("done is false");
+    let ticket = json!({"jobId": 1, "status": "queued"});
+    let run = watch("http", "DELETE /a").replies([ok(ticket)]);
+    run.run().ends(Unknown).says("status is queued");
+}
+
+#[test]
+fn a_record_that_was_read_is_judged_only_by_the_state_of_its_work() {
+    let read = |body| watch("http", "GET /a").replies([body]).run();
+    for record in [
+        json!({"mergeable_state": "unstable", "complianceState": "error"}),
+        json!({"state": "broken_off", "_source": {"error": "No"}, "stats": {"failed": 3}}),
+    ] {
+        read(ok(record.clone())).gives(record);
+    }
+    read(typed("text/plain", "Error handling guide")).ends(Succeeded);
+
+    let run = read(ok(json!({"result": "FAILURE", "value": "private"})));
+    let problem = run.ends(Unknown).ending.problem.unwrap();
+    assert_eq!(problem.document, Value::Null);
+}
+
+#[test]
+fn a_word_that_was_asked_for_is_no_sign() {
+    for (request, word) in [
+        ("POST /a/cancel", "CANCELLED"),
+        ("POST /a:reject", "rejected"),
+        ("POST /a/rollback", "rolled_back"),
+        ("DELETE /a", "cancelled"),
+    ] {
+        let reply = |word| ok(json!({ "jobStatus": word }));
+        at_once(request, reply(word)).run().ends(Succeeded);
+        at_once(request, reply("failed")).run().ends(Unknown);
+    }
+}
+
+#[test]
+fn a_running_word_that_may_be_the_results_own_is_not_waited_on_for_long() {
+    let run = polled([ok(json!({"id": 1, "paymentStatus": "pending"}))]).run();
+    let times = run.ends(Unknown).times("/job");
+    assert!(times.last().unwrap() < &60.0, "{times:?}");
 }

@@ -184,12 +184,16 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// Whether an `error` holds anything. Some services always send one, such as `0` or
+/// Whether an `error` holds anything. Some services always send one, such as `0`, `"None"` or
 /// `{"code": null, "message": ""}`.
 pub fn says_something(error: &Value) -> bool {
     match error {
         Value::Object(members) => members.values().any(says_something),
         Value::Array(items) => items.iter().any(says_something),
+        Value::String(text) if text.len() < 10 => !matches!(
+            fold(text).as_str(),
+            "" | "0" | "none" | "null" | "noerror" | "ok" | "success"
+        ),
         other => !json::is_blank(other) && *other != 0,
     }
 }

@@ -4,11 +4,15 @@
 //! to the reply decides, and if none does, it is success. docs/verdict.md has the same table.
 //! A success that is stated passes only [`RULES_FOR_STATED`].
 
+mod body;
 mod facts;
-mod members;
+mod member;
 mod signs;
+mod walk;
 
+use self::body::Body;
 use self::facts::Facts;
+use self::signs::Kind;
 use super::deletion::Deletion;
 use super::document::reason;
 use super::location::{Dialect, Habit, Location, unfinished_export_status};
@@ -131,8 +135,8 @@ fn reports_an_error(facts: &Facts) -> Option<Finding> {
     {
         return None;
     }
-    let is_denied = facts.flag(&["ok", "success", "succeeded"], false).is_some();
-    if !facts.has_error() && !is_denied && facts.flag(&["errors"], true).is_none() {
+    let says_not_ok = facts.flag(&["ok", "success", "succeeded"], false).is_some();
+    if !facts.has_error() && !says_not_ok && facts.flag(&["errors"], true).is_none() {
         return None;
     }
     let summary = format!(
@@ -287,33 +291,33 @@ fn work_under_way(facts: &Facts) -> Option<Finding> {
     if !is_polled || is_resources_own || facts.context.on_resource_manager() {
         return None;
     }
-    may_yet_change(facts, &field.to_string())
+    let problem = Problem::new(format!("{field}, so the work may go on")).showing(facts.reply);
+    Some(may_yet_change(Patience::Full, problem))
 }
 
 /// Something outside the state fields tells of a failure, or of work that goes on.
 fn other_signs(facts: &Facts) -> Option<Finding> {
-    let signs = signs::find(facts);
+    let body = Body::of(facts);
     // `--error` or a condition says what counts as a failure.
     let is_defined = facts.context.rules.rule.error.is_some() || facts.context.condition.is_some();
-    if !is_defined && let Some(sign) = signs.of_failure.first() {
-        let problem = Problem::new(format!("{sign}, so the work may have failed"))
-            .showing(facts.reply)
-            .with_hint(NAME_THE_ERROR);
-        // `--allow-sync` says that the work is over, which does not make it a success. But what
-        // was read or written may have such a field of its own.
-        if matches!(facts.method(), Method::Post | Method::Delete) {
-            return step(Step::Unknown(problem));
-        }
-        let problem = problem.with_hint("if that is the resource's own field, add --allow-sync");
-        return Some(Finding::Doubtful(Step::Unknown(problem)));
+    let sign = signs::find(facts, body)
+        .into_iter()
+        .find(|sign| sign.kind != Kind::Failure || !is_defined)?;
+    let fear = match sign.kind {
+        Kind::Failure => "have failed",
+        Kind::Running | Kind::PerhapsRunning => "go on",
+    };
+    let mut problem = Problem::new(format!("{}, so the work may {fear}", sign.seen));
+    // A stored thing can be read again, and may hold secrets.
+    if !body.is_stored() || facts.ticket().is_some() {
+        problem = problem.showing(facts.reply);
     }
-    let sign = signs.of_running.first()?;
-    if facts.is_first_reply() {
-        doubtful(facts, &format!("{sign}, so the work may go on"))
-    } else if facts.context.on_resource_manager() {
-        None
-    } else {
-        may_yet_change(facts, sign)
+    match sign.kind {
+        Kind::Failure => Some(may_have_failed(facts, problem)),
+        _ if facts.is_first_reply() => Some(may_go_on(problem)),
+        _ if facts.context.on_resource_manager() => None,
+        Kind::Running => Some(may_yet_change(Patience::Full, problem)),
+        Kind::PerhapsRunning => Some(may_yet_change(Patience::Brief, problem)),
     }
 }
 
@@ -359,18 +363,29 @@ fn poll_own_url(facts: &Facts, status: Status) -> Option<Finding> {
 
 /// `unknown`, with what was seen, the reply, which may be the only trace of a job, and the ways on.
 fn doubtful(facts: &Facts, seen: &str) -> Option<Finding> {
-    let problem = Problem::new(seen)
-        .showing(facts.reply)
-        .with_hint(ALLOW_SYNC)
-        .with_hint(FOLLOW_IT);
-    Some(Finding::Doubtful(Step::Unknown(problem)))
+    Some(may_go_on(Problem::new(seen).showing(facts.reply)))
 }
 
-/// Polling goes on for `--retry-for`, and then it is `unknown`.
-fn may_yet_change(facts: &Facts, seen: &str) -> Option<Finding> {
-    let problem = Problem::new(format!("{seen}, so the work may go on"))
-        .showing(facts.reply)
+fn may_go_on(problem: Problem) -> Finding {
+    let problem = problem.with_hint(ALLOW_SYNC).with_hint(FOLLOW_IT);
+    Finding::Doubtful(Step::Unknown(problem))
+}
+
+/// Polling goes on for a limited time, and then it is `unknown`.
+fn may_yet_change(patience: Patience, problem: Problem) -> Finding {
+    let problem = problem
         .with_hint("--state and --success name the state to wait for")
         .with_hint(ALLOW_SYNC);
-    Some(Finding::Doubtful(Step::Doubt(Patience::Full, problem)))
+    Finding::Doubtful(Step::Doubt(patience, problem))
+}
+
+/// `--allow-sync` says that the work is over, which does not make it a success. But what was read
+/// or written may have such a field of its own.
+fn may_have_failed(facts: &Facts, problem: Problem) -> Finding {
+    let problem = problem.with_hint(NAME_THE_ERROR);
+    if matches!(facts.method(), Method::Post | Method::Delete) {
+        return Finding::Certain(Verdict::Other(Step::Unknown(problem)));
+    }
+    let problem = problem.with_hint("if that is the resource's own field, add --allow-sync");
+    Finding::Doubtful(Step::Unknown(problem))
 }

@@ -1,310 +1,323 @@
-//! Signs of failure or of unfinished work that stand outside the usual state fields.
-//!
-//! No protocol defines them, so they only ever raise doubt. How far they are looked for depends on
-//! what the body is, since a stored thing has many states that say nothing about this request.
+//! Signs of failure or of unfinished work that stand outside the usual state fields. No protocol
+//! defines them, so they only ever raise doubt.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::facts::{Facts, JOB_NOUNS, says_something};
-use super::members::{self, Member, Reach};
+use super::body::{self, Body};
+use super::facts::{Facts, says_something};
+use super::member::Member;
+use super::walk::{self, Reach};
 use crate::model::call::Method;
 use crate::model::json;
 use crate::model::payload::Payload;
 use crate::provider::document::provisioning_state;
 use crate::provider::state_field;
 use crate::provider::step::Source;
-use crate::provider::words::{Meaning, fold, parts_of, sounds_bad, sounds_unfinished};
+use crate::provider::words::{Meaning, fold, sounds_bad, sounds_finished, sounds_unfinished};
+use crate::secret;
 
 /// A larger body is data, and only its outline is searched, so that it can stay on disk.
 const LARGEST_REPORT: u64 = 16 << 20;
 /// A longer value is not quoted, since it is more than a word.
 const LONGEST_WORD: usize = 40;
-/// Names for how a piece of work ended.
-const VERDICTS: [&str; 3] = ["result", "outcome", "conclusion"];
-/// A POST whose last segment starts with one of these only reads.
-const READING_VERBS: [&str; 10] = [
-    "list", "query", "search", "find", "get", "describe", "lookup", "read", "export", "download",
+const LONGEST_PATH: usize = 200;
+/// Actions whose aim is a state that would otherwise be bad news.
+const STOPPING_VERBS: [&str; 10] = [
+    "cancel",
+    "abort",
+    "terminate",
+    "stop",
+    "kill",
+    "dismiss",
+    "reject",
+    "deny",
+    "decline",
+    "rollback",
 ];
 
-/// Each is a phrase, such as `conclusion is failure`.
-#[derive(Default)]
-pub struct Signs {
-    pub of_failure: BTreeSet<String>,
-    pub of_running: BTreeSet<String>,
+/// The worst comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Failure,
+    Running,
+    /// A running word in a field that may be the result's own, such as `paymentStatus`.
+    PerhapsRunning,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Body {
-    /// The thing that was written.
-    Resource,
-    /// What a read asked for, or a status document whose protocol says where the outcome is.
-    Record,
-    /// The service's account of the work.
-    Report,
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sign {
+    pub kind: Kind,
+    /// Such as `conclusion is failure`.
+    pub seen: String,
+    /// It tells an echo of the request from another value in the same place.
+    value: String,
 }
 
 struct Search<'a> {
     facts: &'a Facts<'a>,
     body: Body,
-    /// Azure keeps the error of a step that it retried beside `Succeeded`, so there only a state
-    /// can contradict that word.
-    ignores_errors: bool,
+    /// The success is stated by a protocol that leaves stale errors and states beside it, as
+    /// Azure does with the error of a step that it retried.
+    is_vouched_for: bool,
 }
 
-pub fn find(facts: &Facts) -> Signs {
-    let search = Search::new(facts);
+/// The signs in the reply that are no echo of the request.
+pub fn find(facts: &Facts, body: Body) -> BTreeSet<Sign> {
     let Some(payload) = &facts.reply.body else {
-        return Signs::default();
+        return BTreeSet::new();
     };
-    // The last state of a deleted thing is not that of its deletion.
-    if search.body == Body::Resource && facts.method() == Method::Delete {
-        return Signs::default();
-    }
+    let is_azure =
+        provisioning_state(facts.reply.outline()).is_some() || facts.context.on_resource_manager();
+    let search = Search {
+        facts,
+        body,
+        is_vouched_for: matches!(facts.source, Source::Monitor | Source::GoogleOperation)
+            || (is_azure && facts.has_success_word()),
+    };
     let mut signs = search.signs_in(&search.text_of(payload));
-    let is_empty = signs.of_failure.is_empty() && signs.of_running.is_empty();
-    if !is_empty && let Some(sent) = facts.context.json_body {
+    if !signs.is_empty()
+        && let Some(sent) = facts.context.json_body
+    {
         let echoes = search.signs_in(sent);
-        signs.of_failure = &signs.of_failure - &echoes.of_failure;
-        signs.of_running = &signs.of_running - &echoes.of_running;
+        signs.retain(|sign| !echoes.contains(sign));
     }
     signs
 }
 
-impl<'a> Search<'a> {
-    fn new(facts: &'a Facts<'a>) -> Self {
-        let outline = facts.reply.outline();
-        let is_managed = provisioning_state(outline).is_some();
-        let is_written = facts.source != Source::StatusUrl
-            && (facts.writes_a_resource() || facts.method() == Method::Delete)
-            && has_identity(outline);
-        let body = match facts.source {
-            Source::Monitor => Body::Record,
-            Source::GoogleOperation => Body::Resource,
-            _ if is_managed || is_written => Body::Resource,
-            _ if facts.is_first_reply_to(Method::Get) || only_reads(facts) => Body::Record,
-            _ => Body::Report,
-        };
-        let is_azure = is_managed || facts.context.on_resource_manager();
-        Self {
-            facts,
-            body,
-            ignores_errors: matches!(facts.source, Source::Monitor | Source::GoogleOperation)
-                || (is_azure && facts.has_success_word()),
-        }
-    }
-
-    fn reach(&self) -> Reach {
-        match self.body {
-            Body::Report => Reach::Everywhere,
-            Body::Resource | Body::Record => Reach::TwoLevels,
-        }
-    }
-
+impl Search<'_> {
     fn text_of<'p>(&self, payload: &'p Payload) -> Cow<'p, str> {
-        let outline = self.facts.reply.outline();
-        let is_on_disk = matches!(payload, Payload::Spooled(_));
         let fits = payload.len() <= LARGEST_REPORT;
-        if payload.is_json() {
-            let needs_all = self.body == Body::Report && members::outline_hides_some(outline);
-            if is_on_disk && !(fits && needs_all) {
-                return outline.to_string().into();
-            }
-            return payload.json().unwrap_or_default().into();
+        if !payload.is_json() {
+            let is_structured = matches!(payload.start().trim_ascii(), [b'<' | b'{', ..]);
+            let bytes = if fits && is_structured && self.body == Body::Report {
+                payload.bytes()
+            } else {
+                payload.start()
+            };
+            return encoding_rs::UTF_8.decode(bytes).0;
         }
-        let is_structured = payload.start().trim_ascii().starts_with(b"<")
-            || payload.start().trim_ascii().starts_with(b"{");
-        let bytes = if fits && is_structured {
-            payload.bytes()
-        } else {
-            payload.start()
-        };
-        encoding_rs::UTF_8.decode(bytes).0
+        let outline = self.facts.reply.outline();
+        let needs_all =
+            || self.body.reach(self.facts) != Reach::TwoLevels && walk::outline_hides_some(outline);
+        if matches!(payload, Payload::Spooled(_)) && !(fits && needs_all()) {
+            return outline.to_string().into();
+        }
+        payload.json().unwrap_or_default().into()
     }
 
-    fn signs_in(&self, text: &str) -> Signs {
-        let mut signs = Signs::default();
-        members::visit_all(text, self.reach(), &mut |member| {
-            if member.is_error() {
-                if self.is_an_error(&member) {
-                    signs.of_failure.insert(format!("{} is set", member.path()));
-                }
-            } else if self.is_failure_word(&member)
-                || self.is_failure_value(&member)
-                || self.is_failing_exit_code(&member)
-            {
-                signs.of_failure.insert(describe(&member));
-            } else if self.is_running_word(&member) {
-                signs.of_running.insert(describe(&member));
+    fn signs_in(&self, text: &str) -> BTreeSet<Sign> {
+        let mut signs = BTreeSet::new();
+        walk::visit_all(text, self.body.reach(self.facts), &mut |member| {
+            if let Some(kind) = self.kind_of(&member) {
+                let seen = describe(&member);
+                let value = member.value.to_string();
+                signs.insert(Sign { kind, seen, value });
             }
         });
         signs
     }
 
-    fn is_an_error(&self, member: &Member) -> bool {
-        if self.ignores_errors || !says_something(&member.value) || is_denial(&member.value) {
-            return false;
+    fn kind_of(&self, member: &Member) -> Option<Kind> {
+        let is_failure = if member.is_error() {
+            self.is_an_error(member)
+        } else {
+            self.is_failure_word(member) || self.is_failure_value(member)
+        };
+        // What a deleted thing says of itself is not about its deletion.
+        let is_deleted = self.body == Body::Resource && self.facts.method() == Method::Delete;
+        if is_failure && !is_deleted {
+            return Some(Kind::Failure);
         }
-        match member.key {
-            "error" if member.parents.is_empty() && self.facts.reply.is_json() => {
-                self.facts.has_error() && !self.facts.says_succeeded_at_top()
-            }
-            "error" => true,
-            // An analysis lists the documents that it could not read beside those that it could.
-            "errors" => !member.is_beside_results && self.counts_details(),
-            // Resource Manager's only name for an error is `error`.
-            _ => self.counts_details() && !self.facts.context.on_resource_manager(),
+        if self.is_vouched_for {
+            return None;
         }
+        if self.is_running_value(member) {
+            return Some(Kind::Running);
+        }
+        self.running_word(member)
     }
 
     /// A stored thing may count its own failures, or keep their messages.
-    fn counts_details(&self) -> bool {
-        self.body != Body::Resource && !self.facts.is_first_reply_to(Method::Get)
+    fn is_about_the_request(&self, member: &Member) -> bool {
+        match self.body {
+            Body::Report | Body::Monitor => true,
+            Body::Resource | Body::Record => {
+                member.parents.is_empty() && !self.facts.is_first_reply_to(Method::Get)
+            }
+        }
     }
 
-    /// A flag, a count or a status code that reports a failure.
-    fn is_failure_value(&self, member: &Member) -> bool {
-        if self.ignores_errors || !self.counts_details() {
+    fn is_an_error(&self, member: &Member) -> bool {
+        if !says_something(&member.value) {
             return false;
         }
-        let name = member.key;
-        match &member.value {
-            Value::Bool(false) => matches!(
-                name.strip_prefix("is").unwrap_or(name),
-                "ok" | "success" | "succeeded" | "successful"
-            ),
-            Value::Bool(true) => matches!(
-                name,
-                "failed" | "timedout" | "iserror" | "haserror" | "haserrors"
-            ),
-            Value::Number(number) => {
-                let is_count = matches!(
-                    name,
-                    "failed" | "failedcount" | "failurecount" | "errorcount"
-                );
-
-                let is_status_code =
-                    name.ends_with("statuscode") || name == "status" || name == "code";
-                let number = number.as_f64().unwrap_or_default();
-                (is_count && number != 0.0) || (is_status_code && (400.0..600.0).contains(&number))
+        let facts = self.facts;
+        match member.key {
+            // Google's imports are done without an error even if every record was refused.
+            "errorsamples" | "partialfailures" if facts.source == Source::GoogleOperation => true,
+            _ if self.is_vouched_for => false,
+            "error" if member.parents.is_empty() && facts.reply.is_json() => {
+                facts.has_error() && !facts.says_succeeded_at_top()
             }
-            _ => false,
+            "error" => self.body != Body::Record || member.is_about_a_job(),
+            // An analysis lists the documents that it could not read beside those that it could.
+            "errors" => !member.is_beside_results && self.is_about_the_request(member),
+            // Resource Manager has no other names for an error.
+            _ => self.is_about_the_request(member) && !facts.context.on_resource_manager(),
         }
     }
 
-    /// A service that runs a command reports success for having run it, as AKS does.
-    fn is_failing_exit_code(&self, member: &Member) -> bool {
-        let is_not_zero = member.value.as_f64().is_some_and(|code| code != 0.0);
-        let may_be_stored = self.facts.is_first_reply() && self.facts.method() != Method::Post;
-        is_not_zero && !may_be_stored && matches!(member.key, "exitcode" | "exitstatus")
+    /// A flag, a count, an exit code or a status code that reports a failure.
+    fn is_failure_value(&self, member: &Member) -> bool {
+        let key = member.key;
+        let number = member.value.as_f64().unwrap_or_default();
+        // A service that runs a command reports success for having run it, as AKS does.
+        if matches!(key, "exitcode" | "exitstatus" | "returncode") {
+            return number != 0.0;
+        }
+        if !self.is_about_the_request(member) {
+            return false;
+        }
+        let is_count = key == "failed"
+            || matches!(key, "failurecount" | "errorcount")
+            || (key.starts_with("failed") && key.ends_with("count"));
+        match (member.value.as_bool(), member.flag_name()) {
+            (Some(false), "ok" | "success" | "succeeded" | "successful") => true,
+            (Some(true), "failed" | "timedout" | "error" | "haserror" | "haserrors") => true,
+            (Some(true), "canceled" | "cancelled") => {
+                self.facts.source == Source::StatusUrl && !self.was_asked_for("canceled")
+            }
+            _ if is_count => {
+                number != 0.0 && !(self.is_vouched_for && self.facts.context.on_resource_manager())
+            }
+            _ if self.is_vouched_for => false,
+            // Google's `status.code` is 0 for success, and up to 16 for an error.
+            _ if key == "code" && member.is_in_a_state() && (1.0..=16.0).contains(&number) => true,
+            _ => {
+                let is_status_code =
+                    key.ends_with("statuscode") || key == "status" || key == "code";
+                is_status_code && (400.0..600.0).contains(&number)
+            }
+        }
     }
 
     fn is_failure_word(&self, member: &Member) -> bool {
         let Some(word) = self.state_word(member) else {
             return false;
         };
-        match self.facts.context.rules.words.meaning(word) {
+        let is_bad = match self.facts.context.rules.words.meaning(word) {
             Meaning::Failed => true,
-            // A resource that was told to stop says so.
-            Meaning::Canceled => self.body != Body::Resource,
+            // A resource that was told to stop says so, and a life cycle ends as terminated.
+            Meaning::Canceled => {
+                self.body != Body::Resource
+                    && self.facts.method() != Method::Delete
+                    && is_state_of_work(member)
+            }
+            Meaning::Unlisted if member.key == "conclusion" => {
+                !sounds_finished(word)
+                    && !matches!(word, "neutral" | "skipped")
+                    && !word.contains(' ')
+            }
+            // A record may well be `broken_off` or `invalid`.
+            Meaning::Unlisted if self.body == Body::Record => {
+                (member.is_verdict() || member.is_named_for_a_job()) && sounds_bad(word)
+            }
             Meaning::Unlisted => sounds_bad(word),
             Meaning::Succeeded | Meaning::Running => false,
+        };
+        is_bad && !self.was_asked_for(word)
+    }
+
+    /// Such as `Rejected` after `POST …/reject`.
+    fn was_asked_for(&self, word: &str) -> bool {
+        let is_canceled = self.facts.context.rules.words.meaning(word) == Meaning::Canceled;
+        let action = body::action(self.facts);
+        let mut verbs = action
+            .iter()
+            .filter(|verb| STOPPING_VERBS.contains(&verb.as_str()));
+        verbs.any(|verb| is_canceled || fold(word).starts_with(&verb[..3]))
+    }
+
+    /// A flag or a percentage that says that the work is not over.
+    fn is_running_value(&self, member: &Member) -> bool {
+        let is_polled = self.facts.source == Source::StatusUrl && !self.facts.has_success_word();
+        let is_the_works = member.parents.is_empty() || member.is_about_a_job();
+        if self.body != Body::Report || !is_the_works {
+            return false;
+        }
+        match (&member.value, member.flag_name()) {
+            (Value::Bool(false), "done" | "finished") => true,
+            (Value::Bool(false), "complete" | "completed") => is_polled,
+            (Value::Bool(true), "running" | "building" | "inprogress") => is_polled,
+            // Some services count up to 1.
+            (Value::Number(number), "percentcomplete" | "progresspercent") => {
+                let percent = number.as_f64().unwrap_or_default();
+                is_polled && percent < 100.0 && percent != 1.0
+            }
+            _ => false,
         }
     }
 
-    fn is_running_word(&self, member: &Member) -> bool {
+    fn running_word(&self, member: &Member) -> Option<Kind> {
         let facts = self.facts;
-        let Some(word) = self.state_word(member) else {
-            return false;
-        };
-        if self.body == Body::Resource || self.ignores_errors {
-            return false;
-        }
-        // Nothing but the work has a state at a status URL, until that has a word for success.
-        let is_the_works = is_about_a_job(member)
-            || (facts.source == Source::StatusUrl
-                && !facts.has_success_word()
-                && !member.is_in_list());
+        let word = self.state_word(member)?;
+        let is_polled = !facts.is_first_reply();
         let is_running = match facts.context.rules.words.meaning(word) {
             Meaning::Running => true,
-            Meaning::Unlisted => !facts.is_first_reply() && sounds_unfinished(word),
+            // A job's state means running until it is known to mean finished.
+            Meaning::Unlisted if member.is_named_for_a_job() && !member.is_verdict() => {
+                is_polled && !sounds_finished(word)
+            }
+            Meaning::Unlisted => is_polled && sounds_unfinished(word),
             _ => false,
         };
-        is_the_works && is_running
+        if !is_running {
+            return None;
+        }
+        let is_ticket = facts.ticket().is_some() && facts.method() != Method::Get;
+        if is_ticket || (self.body != Body::Resource && member.is_about_a_job()) {
+            return Some(Kind::Running);
+        }
+        let may_be_the_works = self.body == Body::Report
+            && facts.source == Source::StatusUrl
+            && !facts.has_success_word()
+            && (!member.is_in_list() || facts.reply.outline().is_array());
+        if !may_be_the_works {
+            None
+        } else if is_state_of_work(member) && !member.is_in_list() {
+            Some(Kind::Running)
+        } else {
+            Some(Kind::PerhapsRunning)
+        }
     }
 
     /// The member's text, if its name says that it is a state.
     fn state_word<'m>(&self, member: &'m Member) -> Option<&'m str> {
         let word = member.value.as_str()?;
-        let key = member.key;
-        let mut endings = ["status", "state", "phase"].iter().chain(&VERDICTS);
-        let is_state = key.is_empty() || endings.any(|ending| key.ends_with(ending));
-        if !is_state || key == "powerstate" {
-            return None;
-        }
-        // A resource's other states, such as `backupStatus`, are those of its parts.
-        let is_relevant = self.body != Body::Resource
-            || key.is_empty()
-            || VERDICTS.contains(&key)
-            || state_field::is_state_name(member.name)
-            || starts_with_job_noun(member.name);
-        is_relevant.then_some(word)
+        // A stored thing's other states, such as `backupStatus`, are those of its parts.
+        let is_of_a_part = || self.body.is_stored() && !is_state_of_work(member);
+        (member.is_state() && !is_of_a_part()).then_some(word)
     }
 }
 
-/// A text such as `None`, which some services put where an error would be.
-fn is_denial(error: &Value) -> bool {
-    let text = fold(error.as_str().unwrap_or_default());
-    matches!(
-        text.as_str(),
-        "none" | "null" | "noerror" | "ok" | "success" | "0"
-    )
-}
-
-/// Whether the body names a thing. A gateway's `requestId` does not.
-fn has_identity(body: &Value) -> bool {
-    let is_identity = |key: &String| {
-        let parts = parts_of(key);
-        match Vec::from_iter(parts.iter().map(String::as_str))[..] {
-            ["request" | "correlation" | "trace", ..] => false,
-            [.., "id" | "uuid"] | ["name" | "kind"] => true,
-            _ => false,
-        }
-    };
-    body.as_object()
-        .is_some_and(|members| members.keys().any(is_identity))
-}
-
-fn only_reads(facts: &Facts) -> bool {
-    let path = facts.context.request.url.path().trim_end_matches('/');
-    let action = path.rsplit(['/', ':']).next().unwrap_or_default();
-    let verb = parts_of(action).into_iter().next().unwrap_or_default();
-    facts.method() == Method::Post && READING_VERBS.contains(&verb.as_str())
-}
-
-fn starts_with_job_noun(name: &str) -> bool {
-    parts_of(name)
-        .first()
-        .is_some_and(|part| JOB_NOUNS.contains(&part.as_str()))
-}
-
-/// Such as `jobStatus`, `tasks[].state`, a state in the `data` of an envelope, or a bare word.
-fn is_about_a_job(member: &Member) -> bool {
-    let is_job = |name: &String| {
-        let name = fold(name.trim_end_matches("[]"));
-        name == "data" || JOB_NOUNS.contains(&name.trim_end_matches('s'))
-    };
-    member.name.is_empty() || starts_with_job_noun(member.name) || member.parents.iter().any(is_job)
+fn is_state_of_work(member: &Member) -> bool {
+    member.name.is_empty()
+        || state_field::is_state_name(member.name)
+        || member.is_in_a_state()
+        || member.is_verdict()
+        || member.is_named_for_a_job()
 }
 
 fn describe(member: &Member) -> String {
-    let mut place = member.path();
+    let mut place = secret::hide_and_cut(&member.path(), LONGEST_PATH);
     if place.is_empty() {
         place = "the reply's text".into();
     }
     match json::scalar(&member.value) {
+        _ if member.is_error() => format!("{place} is set"),
         Some(word) if word.len() <= LONGEST_WORD => format!("{place} is {word}"),
         _ => format!("{place} reads like an error"),
     }

@@ -3,26 +3,17 @@
 use serde_json::Value;
 use xmlparser::{ElementEnd, Token, Tokenizer};
 
+use super::member::{Member, names_a_group_of_errors, names_an_error};
 use crate::model::payload::MAX_DEPTH;
 use crate::model::{excerpt, json};
 use crate::provider::words::fold;
 
-/// Lists whose items are parts of the work. Any other list holds data, such as stored records.
-const LISTS_OF_PARTS: [&str; 11] = [
-    "results",
-    "responses",
-    "outcomes",
-    "statuses",
-    "operations",
-    "jobs",
-    "tasks",
-    "runs",
-    "executions",
-    "steps",
-    "stages",
-];
 /// What stands under these was given by somebody, and reports nothing.
-const GIVEN: [&str; 16] = [
+const GIVEN: [&str; 20] = [
+    "body",
+    "fields",
+    "source",
+    "metadata",
     "input",
     "inputs",
     "request",
@@ -40,17 +31,8 @@ const GIVEN: [&str; 16] = [
     "annotations",
     "links",
 ];
-const ERRORS: [&str; 9] = [
-    "error",
-    "errors",
-    "errormessage",
-    "exception",
-    "fault",
-    "failure",
-    "failures",
-    "failurereason",
-    "failuremessage",
-];
+/// Even in a stored thing, these hold how its work went.
+const OUTPUTS: [&str; 3] = ["output", "result", "instanceview"];
 /// A longer text is a result, and no status.
 const LONGEST_STATUS_TEXT: usize = 512;
 /// Each level is read again for the one below it, so the depth bounds the time.
@@ -61,43 +43,21 @@ const DEEPEST_XML: usize = 4;
 /// How far below the top of a body to look.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// The top, and one object down.
+    /// The top, one object down, and the [`OUTPUTS`] in that.
     TwoLevels,
-    /// Nested objects, and the lists that hold parts of the work.
-    Everywhere,
+    Objects,
+    /// Also the lists that hold parts of the work.
+    ObjectsAndLists,
 }
 
-pub struct Member<'a> {
-    /// The names above it. That of a list ends in `[]`.
-    pub parents: &'a [String],
-    pub name: &'a str,
-    /// The name in the form in which names are compared.
-    pub key: &'a str,
-    /// A string, number or boolean. Only an error may be a list or an object.
-    pub value: Value,
-    /// Its object also has a list that is not empty, and is not of errors or remarks.
-    pub is_beside_results: bool,
-}
-
-impl Member<'_> {
-    pub fn is_error(&self) -> bool {
-        ERRORS.contains(&self.key)
-    }
-
-    pub fn is_in_list(&self) -> bool {
-        self.parents.iter().any(|name| name.ends_with("[]"))
-    }
-
-    /// Such as `results[].status`.
-    pub fn path(&self) -> String {
-        let mut names: Vec<_> = self.parents.iter().map(String::as_str).collect();
-        names.push(self.name);
-        names.join(".")
-    }
-}
-
-fn names_an_error(name: &str) -> bool {
-    ERRORS.contains(&fold(name).as_str())
+/// Any other list holds data, such as stored records.
+fn lists_parts_of_the_work(key: &str) -> bool {
+    let mut endings = ["results", "responses", "response", "outcomes", "statuses"].iter();
+    endings.any(|ending| key.ends_with(ending))
+        || matches!(
+            key,
+            "status" | "operations" | "jobs" | "tasks" | "runs" | "executions" | "steps" | "stages"
+        )
 }
 
 /// Whether it holds what was given, or tells of earlier work.
@@ -106,12 +66,15 @@ fn is_irrelevant(key: &str) -> bool {
     is_past || key.ends_with("history") || GIVEN.contains(&key)
 }
 
-/// Whether the outline of a JSON body leaves out anything that [`Reach::Everywhere`] would find.
+/// Whether the outline of a JSON body leaves out anything that a wider reach would find.
 pub fn outline_hides_some(outline: &Value) -> bool {
     let Some(members) = outline.as_object() else {
         return outline.is_array();
     };
-    let is_reached = |name: &str| names_an_error(name) || LISTS_OF_PARTS.contains(&&*fold(name));
+    let is_reached = |name: &str| {
+        let key = fold(name);
+        names_a_group_of_errors(&key) || lists_parts_of_the_work(&key)
+    };
     members.iter().any(|(name, value)| {
         let mut inner = value.as_object().into_iter().flatten();
         is_reached(name) || inner.any(|(name, value)| value.is_object() || is_reached(name))
@@ -161,10 +124,12 @@ impl Walk<'_> {
         });
     }
 
-    fn can_descend(&self) -> bool {
+    fn can_enter(&self, key: &str) -> bool {
         match self.reach {
-            Reach::TwoLevels => self.parents.is_empty(),
-            Reach::Everywhere => self.parents.len() + 1 < DEEPEST_JSON,
+            Reach::TwoLevels => {
+                self.parents.is_empty() || (self.parents.len() == 1 && OUTPUTS.contains(&key))
+            }
+            _ => self.parents.len() + 1 < DEEPEST_JSON,
         }
     }
 
@@ -181,13 +146,13 @@ impl Walk<'_> {
     /// Some services answer with a list even for one job.
     fn top_list(&mut self, items: &[&str]) {
         match items {
-            [only] if self.reach == Reach::Everywhere => self.object(only),
+            [only] if self.reach != Reach::TwoLevels => self.object(only),
             _ => self.list("", items),
         }
     }
 
     fn list(&mut self, name: &str, items: &[&str]) {
-        if self.reach == Reach::TwoLevels || !self.can_descend() {
+        if self.reach != Reach::ObjectsAndLists || !self.can_enter(name) {
             return;
         }
         self.parents.push(format!("{name}[]"));
@@ -204,13 +169,18 @@ impl Walk<'_> {
             .any(|(name, value)| is_list_of_results(name, value.get()));
         for (name, value) in &members {
             let value = value.get();
-            if !value.starts_with(['{', '[']) || names_an_error(name) {
+            if !value.starts_with(['{', '[']) {
+                self.found(name, excerpt::of(value), is_beside_results);
+                continue;
+            }
+            let key = fold(name);
+            if names_a_group_of_errors(&key) {
                 self.found(name, excerpt::of(value), is_beside_results);
             } else if value.starts_with('[') {
-                if LISTS_OF_PARTS.contains(&fold(name).as_str()) {
+                if lists_parts_of_the_work(&key) {
                     self.list(name, &json::items(value).unwrap_or_default());
                 }
-            } else if self.can_descend() && !is_irrelevant(&fold(name)) {
+            } else if self.can_enter(&key) && !is_irrelevant(&key) {
                 self.parents.push(name.clone());
                 self.object(value);
                 self.parents.pop();
@@ -245,7 +215,7 @@ impl Walk<'_> {
     /// Text belongs to its element, or to the error that it is a part of.
     fn xml_text(&mut self, text: &str) {
         let mut in_reach = self.parents.iter().take(DEEPEST_XML);
-        let error = in_reach.position(|name| names_an_error(name));
+        let error = in_reach.position(|name| names_an_error(&fold(name)));
         let Some(owner) = error.or(self.parents.len().checked_sub(1)) else {
             return;
         };
@@ -277,5 +247,5 @@ fn is_list_of_results(name: &str, value: &str) -> bool {
     }
     let key = fold(name);
     let is_remarks = matches!(key.as_str(), "warnings" | "messages" | "logs");
-    !is_remarks && !names_an_error(name) && !is_irrelevant(&key)
+    !is_remarks && !names_a_group_of_errors(&key) && !is_irrelevant(&key)
 }
