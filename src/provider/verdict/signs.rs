@@ -194,8 +194,10 @@ impl Search<'_> {
                 number != 0.0 && !(self.is_vouched_for && self.facts.context.on_resource_manager())
             }
             _ if self.is_vouched_for => false,
-            // Google's `status.code` is 0 for success, and up to 16 for an error.
-            _ if key == "code" && member.is_in_a_state() && (1.0..=16.0).contains(&number) => true,
+            // Google's `status.code` is 1 to 16 for an error. A named thing keeps its last one.
+            _ if key == "code" && member.is_in_a_state() && (1.0..=16.0).contains(&number) => {
+                self.facts.reply.outline()["name"].is_null()
+            }
             _ => {
                 let is_status_code =
                     key.ends_with("statuscode") || key == "status" || key == "code";
