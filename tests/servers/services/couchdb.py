@@ -54,4 +54,6 @@ def run(sandbox: Sandbox, checks: Checks) -> str:
     checks.expect("one from a missing database", Exit.FAILED, missing, "db_not_found")
     watch = auto(api, "GET", "/_scheduler/docs/_replicator/r2")
     checks.expect("a GET of that", Exit.FAILED, watch, "db_not_found")
+    filtered = auto(api, "POST", "/_replicator", {**replication(api, "books"), "filter": "no/such"})
+    checks.expect("one with a missing filter", Exit.FAILED, filtered, "_design/no")
     return str(api.send("GET", "/")["version"])

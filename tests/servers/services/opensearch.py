@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 from api import Api
 from checks import Checks, Exit, auto
@@ -60,6 +61,19 @@ def cancel_a_reindex(api: Api, checks: Checks) -> None:
     checks.confirm(record["response"].get("canceled"), "by user request")
 
 
+def cancel_a_slice(api: Api, checks: Checks) -> None:
+    for number in range(20):
+        api.send("POST", "/papers/_doc?refresh=true", {"number": number})
+    body = {"source": {"index": "papers", "size": 1}, "dest": {"index": "sliced"}}
+    task = api.send("POST", f"{REINDEX}&slices=2&requests_per_second=0.01", body)["task"]
+    time.sleep(2)
+    slices = api.send("GET", f"/_tasks?parent_task_id={task}&group_by=none")["tasks"]
+    api.send("POST", f"/_tasks/{slices[0]['node']}:{slices[0]['id']}/_cancel")
+    api.send("POST", f"/_reindex/{task}/_rethrottle?requests_per_second=-1")
+    watch = auto(api, "GET", f"/_tasks/{task}")
+    checks.expect("a reindex with one slice canceled", Exit.CANCELED, watch, "slice_id")
+
+
 def run(sandbox: Sandbox, checks: Checks) -> str:
     api = start_node(sandbox)
     for title in ("Emma", "Ivanhoe", "Middlemarch"):
@@ -75,6 +89,7 @@ def run(sandbox: Sandbox, checks: Checks) -> str:
     watch = auto(api, "GET", f"/_tasks/{task}")
     checks.expect("a GET of such a task", Exit.FAILED, watch, "strict_dynamic_mapping")
     cancel_a_reindex(api, checks)
+    cancel_a_slice(api, checks)
 
     snapshot = auto(api, "PUT", "/_snapshot/backups/whole", {"indices": "books"})
     checks.expect("a snapshot", Exit.SUCCEEDED, snapshot, "SUCCESS")

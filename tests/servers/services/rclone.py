@@ -6,6 +6,7 @@ from install import Packages
 from sandbox import HOST, Sandbox
 
 PACKAGES = Packages(conda=("rclone",))
+ASYNC = {"_async": True}
 
 
 def run(sandbox: Sandbox, checks: Checks) -> str:
@@ -18,10 +19,19 @@ def run(sandbox: Sandbox, checks: Checks) -> str:
     version = sandbox.wait_for(lambda: api.send("POST", "/core/version", {}))
 
     def copy(source: str) -> list[str]:
-        return auto(api, "POST", "/sync/copy", {"srcFs": source, "dstFs": "to", "_async": True})
+        return auto(api, "POST", "/sync/copy", {"srcFs": source, "dstFs": "to", **ASYNC})
 
     checks.expect("a copy", Exit.SUCCEEDED, copy("from"), "endTime")
     checks.expect("one of a missing folder", Exit.FAILED, copy("missing"), "directory not found")
+
+    sandbox.write("other/a.txt", "another text")
+    check = auto(api, "POST", "/operations/check", {"srcFs": "from", "dstFs": "other", **ASYNC})
+    checks.expect("a check that finds a difference", Exit.FAILED, check, "differences found")
+    missing = {"_path": "sync/copy", "srcFs": "missing", "dstFs": "to"}
+    batch = auto(api, "POST", "/job/batch", {"inputs": [{"_path": "rc/noop"}, missing], **ASYNC})
+    checks.expect("a batch with a failure", Exit.FAILED, batch, "directory not found")
+    command = auto(api, "POST", "/core/command", {"command": "ls", "arg": ["missing"], **ASYNC})
+    checks.expect("a command that fails", Exit.FAILED, command, "directory not found")
 
     # The limit would make this copy last for a quarter of an hour.
     sandbox.write("large/b.txt", "x" * 10_000_000)
