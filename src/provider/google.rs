@@ -39,6 +39,13 @@ const CANCELLED: u8 = 1;
 const AIP_MEMBERS: [&str; 8] = [
     "name", "metadata", "done", "error", "response", "@type", "kind", "selfLink",
 ];
+/// Where in `metadata` the APIs list or count the items that failed.
+const PARTIAL_FAILURES: [&str; 4] = [
+    "partialFailures",
+    "genericMetadata.partialFailures",
+    "partialErrors",
+    "failureCount",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Google {
@@ -263,6 +270,35 @@ impl<'a> Operation<'a> {
         }
     }
 
+    /// An operation of which only some items failed may have no `error`. AIP-151 puts such
+    /// failures in `metadata`, which is no part of the result.
+    fn doubt_about_parts(&self, context: Context) -> Option<Problem> {
+        // `--error` or a condition says what counts as a failure.
+        if context.rules.rule.error.is_some() || context.condition.is_some() {
+            return None;
+        }
+        let metadata = json::member_text(self.text, "metadata")?;
+        let (path, found) = PARTIAL_FAILURES.into_iter().find_map(|path| {
+            let text = path.split('.').try_fold(metadata, json::member_text)?;
+            let found = excerpt::of(text);
+            // A 64-bit count comes as a string.
+            (!is_blank(&found) && found != 0 && found != "0").then_some((path, found))
+        })?;
+        let summary = match json::scalar(&found) {
+            Some(count) => format!("the operation is done, but its metadata.{path} is {count}"),
+            None => format!("the operation is done, but has metadata.{path}"),
+        };
+        let causes = if found.is_array() {
+            found
+        } else {
+            json::member_text(self.text, "response")
+                .and_then(|response| json::member_text(response, "errorSamples"))
+                .map_or(Value::Null, excerpt::of)
+        };
+        let hint = "if some items may fail, add --error error";
+        Some(Problem::new(summary).with_document(causes).with_hint(hint))
+    }
+
     fn read(&self, reply: &Reply, context: Context) -> Step {
         let body = &self.outline;
         let meaning = self.meaning(context);
@@ -282,6 +318,9 @@ impl<'a> Operation<'a> {
             return Step::NoVerdict;
         }
         if meaning == Meaning::Succeeded {
+            if let Some(doubt) = self.doubt_about_parts(context) {
+                return Step::Unknown(doubt);
+            }
             let result = match json::member_text(self.text, "response") {
                 None | Some("null") => reply.body.clone(),
                 Some(response) => Some(Payload::from_json(response)),

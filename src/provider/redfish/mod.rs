@@ -1,7 +1,10 @@
 //! Redfish: task monitors, Tasks and Jobs, as OpenBMC, iLO and iDRAC serve them.
 
+mod messages;
+
 use serde_json::{Value, json};
 
+pub(super) use self::messages::{has_critical_message, has_messages};
 use super::causes::ErrorShape;
 use super::detect::Match;
 use super::document::is_stored_refusal;
@@ -11,7 +14,7 @@ use super::tracker::Track;
 use super::words::{Meaning, fold};
 use super::{Context, Provider, Start, Status, Tracker, cancel};
 use crate::model::call::Method;
-use crate::model::json::word;
+use crate::model::json::{is_blank, word};
 use crate::model::link::Link;
 use crate::model::problem::Problem;
 use crate::model::reply::Reply;
@@ -42,18 +45,6 @@ pub struct Redfish {
     pub task: Option<Link>,
     /// A poll has been answered with a Task under 200, so this URL does not keep to 202.
     reports_states: bool,
-}
-
-/// Whether an `error` member is a list of Redfish messages. iLO reports success in that shape too.
-pub(super) fn has_messages(error: &Value) -> bool {
-    !error[EXTENDED_INFO].is_null()
-}
-
-pub(super) fn has_critical_message(error: &Value) -> bool {
-    let mut messages = error[EXTENDED_INFO].as_array().into_iter().flatten();
-    messages.any(|message| {
-        message["MessageSeverity"] == "Critical" || message["Severity"] == "Critical"
-    })
 }
 
 /// Follows the Task or Job at this URL.
@@ -134,7 +125,7 @@ fn start(reply: &Reply, context: Context) -> Start {
                 Problem::new("the task has no URL to poll it at").with_document(reply.document()),
             ),
             Some(end) => end,
-            None => Step::inferred(Source::FirstReply, reply),
+            None => read_answer(Source::FirstReply, reply, context),
         });
     };
     let task = task_in(reply).or_else(|| task_above(&link));
@@ -144,6 +135,20 @@ fn start(reply: &Reply, context: Context) -> Start {
     } else {
         Start::follow(tracker, Status::accepted(None, reply.outline()))
     }
+}
+
+/// Reads a 2xx that is the request's own answer, and not a Task.
+fn read_answer(source: Source, reply: &Reply, context: Context) -> Step {
+    if !context.request.method.is_read() && reply.status != 202 {
+        let document = reply.document();
+        // The gate makes a critical `error` a failure.
+        if !has_critical_message(&document["error"])
+            && let Some(doubt) = messages::doubt_about(&document, context)
+        {
+            return Step::Unknown(doubt);
+        }
+    }
+    Step::inferred(source, reply)
 }
 
 fn meaning_of(word: &str) -> Meaning {
@@ -163,18 +168,21 @@ fn meaning_of(word: &str) -> Meaning {
 fn read_task(reply: &Reply, context: Context) -> Option<Step> {
     let body = reply.outline();
     let word = state_word(body)?;
-    let is_critical = body["TaskStatus"] == "Critical" || body["JobStatus"] == "Critical";
+    let document = reply.document();
+    let is_critical = messages::is_critical_task(&document);
     let meaning = match (context.rules.words.own_meaning(word), meaning_of(word)) {
         (Some(own), _) => own,
         (None, Meaning::Succeeded) if is_critical => Meaning::Failed,
         (None, built_in) => built_in,
     };
-    let document = reply.document();
     Some(match meaning {
-        Meaning::Succeeded => Step::succeeded(Evidence::StateWord, reply),
+        Meaning::Succeeded => match messages::doubt_about(&document, context) {
+            Some(doubt) => Step::Unknown(doubt),
+            None => Step::succeeded(Evidence::StateWord, reply),
+        },
         Meaning::Failed | Meaning::Canceled => {
             let remark = if is_critical {
-                ", with status Critical"
+                ", with a Critical status or message"
             } else {
                 ""
             };
@@ -196,7 +204,7 @@ fn read_task(reply: &Reply, context: Context) -> Option<Step> {
 
 fn messages_of(task: &Value) -> Value {
     for key in ["Messages", EXTENDED_INFO] {
-        if !task[key][0].is_null() {
+        if !is_blank(&task[key]) {
             return task[key].clone();
         }
     }
@@ -241,7 +249,7 @@ impl Redfish {
     }
 
     /// Reads a monitor's reply that is neither a Task nor a 202.
-    fn read_monitor(&mut self, reply: &Reply) -> Step {
+    fn read_monitor(&mut self, reply: &Reply, context: Context) -> Step {
         // OpenBMC's monitor ends with 204 even after a failure, iLO's vanishes, and openUBMC's
         // answers 200 with only a message while it runs.
         let members = reply.outline().as_object();
@@ -263,7 +271,7 @@ impl Redfish {
             let problem = Problem::new("the monitor gives messages but no state");
             return Step::Doubt(Patience::Full, problem.with_document(reply.document()));
         }
-        Step::inferred(Source::StatusUrl, reply)
+        read_answer(Source::StatusUrl, reply, context)
     }
 }
 
@@ -313,7 +321,7 @@ impl Track for Redfish {
         if reply.status == 202 && reply.is_sound() {
             Step::Running(Status::new(None, reply.outline()))
         } else if self.polls_a_monitor() {
-            self.read_monitor(reply)
+            self.read_monitor(reply, context)
         } else if reply.status == 200 && is_xml(reply) && !self.reports_states {
             // iDRAC's Task answers 202 until an export is ready, and then gives the export.
             Step::inferred(Source::StatusUrl, reply)
