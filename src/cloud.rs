@@ -17,8 +17,9 @@ const HOSTS: [(&str, &str); 3] = [
     ("api.powerbi.com", "analysis.windows.net/powerbi/api"),
 ];
 /// Pairs of a domain and an audience: every host under the domain takes a token for that audience.
-const DATA_PLANES: [(&str, &str); 5] = [
+const DATA_PLANES: [(&str, &str); 6] = [
     ("vault.azure.net", "vault.azure.net"),
+    ("managedhsm.azure.net", "managedhsm.azure.net"),
     ("azconfig.io", "azconfig.io"),
     ("dev.azuresynapse.net", "dev.azuresynapse.net"),
     ("search.windows.net", "search.azure.com"),
@@ -130,6 +131,11 @@ mod tests {
                 "https://mine.vault.azure.net/",
                 Cloud::Public,
                 "https://vault.azure.net",
+            ),
+            (
+                "https://mine.managedhsm.azure.net/",
+                Cloud::Public,
+                "https://managedhsm.azure.net",
             ),
             (
                 "https://mine.search.windows.net/",
