@@ -9,6 +9,7 @@ mod list;
 mod mark;
 mod reader;
 mod schedule;
+mod stack;
 mod tree;
 
 pub use self::address::Target;

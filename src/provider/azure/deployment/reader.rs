@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::address::{Target, deployment_url, operations_url};
 use super::list::Page;
 use super::schedule::{List, Owner, Stage};
+use super::stack;
 use super::tree::Tree;
 use crate::model::json;
 use crate::model::link::Link;
@@ -36,6 +37,8 @@ pub struct Reader {
     /// A call's ticket is its list's index.
     lists: Vec<List>,
     tree: Tree,
+    /// What a stack lists as failed, once it has.
+    failed_in_stack: Vec<Resource>,
     /// When the latest calls left.
     departures: VecDeque<Duration>,
     paused_until: Duration,
@@ -57,6 +60,7 @@ impl Reader {
             since,
             lists: vec![List::new(owner, link, Stage::Open, now + SECOND)],
             tree: Tree::default(),
+            failed_in_stack: Vec::new(),
             departures: VecDeque::new(),
             paused_until: Duration::ZERO,
             is_walking: false,
@@ -104,6 +108,9 @@ impl Reader {
     }
 
     fn read_stack(&mut self, reply: &Reply, now: Duration) -> Vec<Finding> {
+        if self.is_walking {
+            self.failed_in_stack = stack::failed_resources(reply);
+        }
         let id = json::word(json::get(reply.outline(), "properties"), "deploymentId");
         let link = id.and_then(|id| operations_url(&deployment_url(id, &self.request)?));
         self.lists[0].page_read(None, link.is_none(), now);
@@ -264,6 +271,10 @@ impl Inspect for Reader {
         if !failed.is_empty() {
             problem.summary = self.headline(&failed);
             problem.failed_resources = failed;
+        } else if !self.failed_in_stack.is_empty() {
+            let count = counted(self.failed_in_stack.len(), "resource");
+            problem.summary = format!("{count} of the stack failed");
+            problem.failed_resources = std::mem::take(&mut self.failed_in_stack);
         }
         if self.was_refused_in_walk && !self.was_refused_live {
             problem.hints.push(FORBIDDEN.to_owned());
