@@ -39,6 +39,9 @@ impl Watch {
                 "the result may be incomplete: its {name} was not followed, since only a list at \
                  the top is joined"
             ))),
+            Ok(Beginning::OtherToken(name)) => self.events.push(Event::Warning(format!(
+                "the result may be incomplete: send its {name} back to get the next page"
+            ))),
             Ok(Beginning::FirstPage(pages)) => {
                 self.pages = Some(pages);
                 return None;

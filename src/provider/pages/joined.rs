@@ -5,12 +5,12 @@
 
 use indexmap::IndexMap;
 
-use super::page::{self, HAL_LINKS, Next, Page};
+use super::page::{self, HAL_LINKS, Next, Page, RECORD_COUNT};
 use crate::model::json_parts;
 
 /// Members that count items: of one page in some services, and of the whole list in others.
 const COUNTS: [&str; 5] = [
-    "num_records",
+    RECORD_COUNT,
     "Members@odata.count",
     "@odata.count",
     "count",
@@ -86,7 +86,7 @@ impl Joined {
         let has_nothing_new = page
             .members()
             .all(|(key, value)| self.members.contains_key(key) || page::is_label(key, value));
-        let may_omit_list = self.may_omit_list || page.get("num_records") == Some("0");
+        let may_omit_list = self.may_omit_list || page.get(RECORD_COUNT) == Some("0");
         has_list || (may_omit_list && has_nothing_new)
     }
 
@@ -116,8 +116,12 @@ impl Joined {
 
     fn count_items(&mut self, page: &Page) {
         let list = self.main.as_ref().and_then(|main| page.get(main));
-        let items = list.and_then(json_parts::count).unwrap_or(0);
-        self.items += items;
+        let items = match list {
+            Some(list) => json_parts::count(list),
+            None => page.get(RECORD_COUNT).and_then(|count| count.parse().ok()),
+        };
+        let items = items.unwrap_or(0);
+        self.items = self.items.saturating_add(items);
         self.page_counts
             .retain(|key| page.get(key).is_none_or(|count| count.parse() == Ok(items)));
     }

@@ -49,6 +49,8 @@ pub enum Beginning {
     Whole,
     /// It has a next link under this name, but no list that the link belongs to.
     StrayLink(String),
+    /// It goes on by a token under this name, which only its own service knows how to take back.
+    OtherToken(String),
     FirstPage(Box<Pages>),
 }
 
@@ -58,7 +60,7 @@ pub fn is_first_page(reply: &Reply) -> bool {
         return false;
     };
     let beginning = Pages::begin(body, Some(&source), &reply.url);
-    !matches!(beginning, Ok(Beginning::Whole | Beginning::StrayLink(_)))
+    matches!(beginning, Ok(Beginning::FirstPage(_)) | Err(_))
 }
 
 /// The pages so far.
@@ -98,9 +100,9 @@ impl Pages {
         let source = source.unwrap_or(&unknown);
         let page = Page::read(text);
         let Some(next) = page.next(source) else {
-            return Ok(page
-                .inner_link()
-                .map_or(Beginning::Whole, Beginning::StrayLink));
+            let link = page.inner_link().map(Beginning::StrayLink);
+            let found = link.or_else(|| page.other_token().map(Beginning::OtherToken));
+            return Ok(found.unwrap_or(Beginning::Whole));
         };
         // After a write, ONTAP's link is for more of that write.
         let is_for_a_write = matches!(next, Next::Hal(_)) && !source.is_read;
@@ -155,7 +157,8 @@ impl Pages {
             }
             Next::Token(token) => with_page_token(&source.url, token),
             Next::Member(_, target) | Next::Hal(target) | Next::Header(target) => {
-                source.url.join(target)
+                let link = source.url.join(target);
+                link.map(|link| with_api_version(link, &source.url))
             }
             Next::Unusable(_) => None,
         };
@@ -184,6 +187,15 @@ impl Pages {
 
     pub fn into_result(self) -> Payload {
         Payload::from_json(self.joined.into_text())
+    }
+}
+
+/// Azure's SDKs add the `api-version` to a next link, so a service may leave it out.
+fn with_api_version(link: Link, page_url: &Link) -> Link {
+    let lacks_it = link.param("api-version").is_none() && link.origin() == page_url.origin();
+    match page_url.param("api-version") {
+        Some(version) if lacks_it => link.with_param("api-version", version),
+        _ => link,
     }
 }
 

@@ -17,6 +17,9 @@ const LINKS: [&str; 5] = [
     "continuationUri",
 ];
 const TOKEN: &str = "nextPageToken";
+/// These show that a list goes on, but each service has its own way to send them back: Resource
+/// Graph, Data Factory and others, Kubernetes (in `metadata`), and BigQuery.
+const OTHER_TOKENS: [&str; 4] = ["$skipToken", "continuationToken", "continue", "pageToken"];
 /// ONTAP's link is at `_links.next.href`, as in HAL.
 pub const HAL_LINKS: &str = "_links";
 /// The usual names of a page's list.
@@ -31,6 +34,8 @@ const SIDE_LISTS: [&str; 5] = [
 ];
 /// What Google's lists say about themselves, even when they are empty.
 const LABELS: [&str; 6] = ["kind", "etag", "id", "selfLink", "warning", "nextSyncToken"];
+/// ONTAP's count of a page's records. With `return_records=false` the page has nothing else.
+pub const RECORD_COUNT: &str = "num_records";
 
 /// How a page names the one after it.
 pub enum Next {
@@ -112,7 +117,17 @@ impl<'t> Page<'t> {
     /// The name of a link that continues something inside the document, such as
     /// `properties.nextLink` or `members@odata.nextLink`.
     pub fn inner_link(&self) -> Option<String> {
-        let continues = |key: &str, value| is_any_link(key) && !is_blank(value);
+        self.find_in_two_levels(|key, value| is_any_link(key) && !is_blank(value))
+    }
+
+    /// The name of one of [`OTHER_TOKENS`] that has a value.
+    pub fn other_token(&self) -> Option<String> {
+        self.find_in_two_levels(|key, value| {
+            OTHER_TOKENS.contains(&key) && value.starts_with('"') && !is_blank(value)
+        })
+    }
+
+    fn find_in_two_levels(&self, continues: fn(&str, &str) -> bool) -> Option<String> {
         for (key, value) in self.members() {
             if continues(key, value) {
                 return Some(key.to_owned());
@@ -177,6 +192,7 @@ impl<'t> Page<'t> {
 pub fn is_label(key: &str, value: &str) -> bool {
     may_name_next(key)
         || LABELS.contains(&key)
+        || key == RECORD_COUNT
         || SIDE_LISTS.contains(&key)
         || key.starts_with('@')
         || key.starts_with("total")
@@ -192,11 +208,13 @@ fn is_any_link(key: &str) -> bool {
     is_link(key) || key.ends_with("@odata.nextLink")
 }
 
-/// Whether the top two levels of a body hold a next link. This needs no reading of its lists.
+/// Whether the top two levels of a body hold a next link or token. Its lists are not read.
 pub fn shows_a_link(outline: &Value) -> bool {
     let has_link = |object: &Value| {
         let mut members = object.as_object().into_iter().flatten();
-        members.any(|(key, value)| is_any_link(key) && !json::is_blank(value))
+        members.any(|(key, value)| {
+            (is_any_link(key) || OTHER_TOKENS.contains(&key.as_str())) && !json::is_blank(value)
+        })
     };
     let mut members = outline.as_object().into_iter().flatten();
     has_link(outline)
