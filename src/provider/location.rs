@@ -174,7 +174,9 @@ impl Location {
 
     fn read_other_2xx(&mut self, reply: &Reply, context: Context) -> Step {
         match odata_status(reply) {
-            Some(200 | 201 | 204) => return Step::succeeded(Evidence::StatusCode, reply),
+            Some(200 | 201 | 204) => {
+                return Step::succeeded(Evidence::Stated(Source::OdataResult), reply);
+            }
             Some(status @ 400..) => return ended_with_status(status, reply),
             _ => {}
         }

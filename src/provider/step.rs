@@ -66,7 +66,7 @@ impl Step {
 pub enum Evidence {
     /// The thing that was followed has a word for success.
     StateWord,
-    /// Such a word, or `done`, before `verdict` has seen that nothing in the reply contradicts it.
+    /// A word, `done` or a status code, before `verdict` has seen that nothing in the reply contradicts it.
     Stated(Source),
     /// The operation is `done`, and has no error.
     Done,
@@ -108,6 +108,8 @@ pub enum Source {
     /// The status document of an Azure monitor.
     Monitor,
     GoogleOperation,
+    /// The reply that an OData monitor passes on, with a status code for success.
+    OdataResult,
     /// The resource that the request wrote, read back.
     Resource,
     /// The target of a status URL's 303.

@@ -44,6 +44,10 @@ fn odatas_wrapped_status_decides() {
     queued([ok(json!({"Status": "Pending"})).header("asyncresult", "201")])
         .run()
         .ends(Succeeded);
+    let batch = ok(json!({"responses": [{"id": "1", "status": 400}]}));
+    queued([batch.header("asyncresult", "200")])
+        .run()
+        .ends(Unknown);
     let wrapped = say(200)
         .text("HTTP/1.1 500 Oops\r\n\r\nDisk full")
         .header("content-type", "application/http");

@@ -77,6 +77,7 @@ pub fn judge_stated(reply: &Reply, source: Source, context: Context) -> Verdict 
     match apply(&RULES_FOR_STATED, &facts) {
         Some(verdict) => verdict,
         None if source == Source::GoogleOperation => Verdict::Succeeded(Evidence::Done),
+        None if source == Source::OdataResult => Verdict::Succeeded(Evidence::StatusCode),
         None => Verdict::Succeeded(Evidence::StateWord),
     }
 }

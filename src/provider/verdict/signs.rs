@@ -151,14 +151,11 @@ impl Search<'_> {
     }
 
     fn is_an_error(&self, member: &Member) -> bool {
-        if !says_something(&member.value) {
+        if self.is_vouched_for || !says_something(&member.value) {
             return false;
         }
         let facts = self.facts;
         match member.key {
-            // Google's imports are done without an error even if every record was refused.
-            "errorsamples" | "partialfailures" if facts.source == Source::GoogleOperation => true,
-            _ if self.is_vouched_for => false,
             "error" if member.parents.is_empty() && facts.reply.is_json() => {
                 facts.has_error() && !facts.says_succeeded_at_top()
             }
