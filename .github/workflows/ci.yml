@@ -51,15 +51,19 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       SUFFIX: ${{ matrix.suffix }}
+      # src/http/tls/crypto.rs says what this saves.
+      AWS_LC_SYS_NO_JITTER_ENTROPY: 1
     steps:
       - uses: actions/checkout@v4
       - name: The tag is the crate's version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - run: rustup target add "$TARGET"
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y musl-tools
-      - run: |
-          rustup target add "$TARGET"
-          cargo build --locked --release --target "$TARGET"
+        run: |
+          sudo apt-get update && sudo apt-get install -y musl-tools valgrind
+          .ci/static
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release --target "$TARGET"
       - name: The Linux binary is static
         if: runner.os == 'Linux'
         run: file "target/$TARGET/release/lro-watch" | grep -q static
@@ -70,9 +74,12 @@ jobs:
           tar czf "dist/$name.tar.gz" "$name"
       - name: The wheel
         run: |
-          # A static program runs under either C library.
-          if [ "$RUNNER_OS" = Linux ]; then tags="--compatibility manylinux_2_17 musllinux_1_2"; fi
-          pipx run maturin build --release --target "$TARGET" --out dist $tags
+          if [ "$RUNNER_OS" = Linux ]; then
+            # A static program runs under either C library.
+            set -- --compatibility manylinux_2_17 musllinux_1_2 \
+              -- -C link-arg=-T"$PWD/target/static/order.ld"
+          fi
+          pipx run maturin build --release --target "$TARGET" --out dist "$@"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
