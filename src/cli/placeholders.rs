@@ -7,11 +7,11 @@ const SERVICE_NAMES: &str = "all batch blobchangefeed bulk count deadletterqueue
     reindex root schemagroups schemas search system validate value web";
 
 /// The first placeholder in a write's path, as it is written.
-pub fn find(path: &str, is_post: bool) -> Option<&str> {
+pub fn find(path: &str, may_be_fhir_operation: bool) -> Option<&str> {
     for (at, mark) in path.match_indices(['$', '{', '%']) {
         let (before, text) = path.split_at(at);
         let found = match mark {
-            "$" if is_services_own(before, text, is_post) => None,
+            "$" if is_services_own(before, text, may_be_fhir_operation) => None,
             "$" => variable(text),
             "{" => in_braces(text),
             _ => windows_variable(text),
@@ -34,7 +34,7 @@ pub fn variable(text: &str) -> Option<&str> {
 }
 
 /// `text` starts with `$`.
-fn is_services_own(before: &str, text: &str, is_post: bool) -> bool {
+fn is_services_own(before: &str, text: &str, may_be_fhir_operation: bool) -> bool {
     let rest = &text[1..];
     let name = name_at_start(rest);
     // A name in capitals is a variable's, whatever the word.
@@ -42,7 +42,8 @@ fn is_services_own(before: &str, text: &str, is_post: bool) -> bool {
         return false;
     }
     // FHIR lets each server define operations, which are the last segment of a POST.
-    let is_operation = is_post && rest.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    let is_operation =
+        may_be_fhir_operation && rest.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     is_operation
         || SERVICE_NAMES
             .split(' ')

@@ -23,7 +23,10 @@ pub fn check(provider: &str, method: Method, url: &Link) -> Result<()> {
     if method.is_read() {
         return Ok(());
     }
-    if let Some(placeholder) = placeholders::find(url.path(), method == Method::Post) {
+    let on_ontap = is_on_ontap(provider, url);
+    let is_on_known_api = on_ontap || is_on_resource_manager(provider, url);
+    let may_be_fhir_operation = method == Method::Post && !is_on_known_api;
+    if let Some(placeholder) = placeholders::find(url.path(), may_be_fhir_operation) {
         bail!(
             "the URL still holds {placeholder}, which nothing has filled in; if it is meant, \
              write $ as %24, braces as %7B and %7D, and % as %25"
@@ -33,8 +36,7 @@ pub fn check(provider: &str, method: Method, url: &Link) -> Result<()> {
         !target::has_dot_segment(url.path()),
         "the URL's path holds a . or .. segment, so the {method} would reach something else"
     );
-    let on_ontap = is_on_ontap(provider, url);
-    if method == Method::Delete && (on_ontap || is_on_resource_manager(provider, url)) {
+    if method == Method::Delete && is_on_known_api {
         ensure!(
             !has_empty_segment(url.path()),
             "the URL's path has an empty segment or ends in /, so the DELETE could reach more \

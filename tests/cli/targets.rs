@@ -78,6 +78,8 @@ fn a_write_with_an_unfilled_or_empty_variable_is_refused() {
             "http PUT /a/$name",
             "http POST /a/$vm/start",
             "http POST /a/$vmName",
+            "ontap POST /api/storage/volumes/$id",
+            "azure POST /subscriptions/s/things/$name",
             "http POST /a/$REF",
             "http PUT /a/vm-$count",
             "http PUT /a/$1",
