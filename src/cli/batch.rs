@@ -15,7 +15,7 @@ use super::parsed::Parsed;
 use super::planner::Planner;
 use super::profiles::Profiles;
 use super::table::{CommandKind, Resuming, Row, Scope};
-use super::{commands, mistakes};
+use super::{commands, mistakes, precedence};
 use crate::input;
 use crate::model::call::Method;
 use crate::plan::{Operation, Settings};
@@ -91,7 +91,24 @@ impl<'a> Batch<'a> {
     }
 
     fn parse(&mut self, words: &[String]) -> Result<Line> {
-        let matches = self.matches(words)?;
+        let provider = words.first().context("it holds no command")?;
+        let mut defaults: Vec<_> = self.command.given.iter().collect();
+        defaults.retain(|option| applies_to_line(option.row, provider));
+        let mut matches = self.matches(&defaults, words)?;
+        let mut yields_authorization = false;
+        if !defaults.is_empty()
+            && let Some(parser) = self.parser.find_subcommand(provider)
+            && let Some((_, line_matches)) = matches.subcommand()
+        {
+            let mut own = Given::all(parser, line_matches);
+            own.retain(|option| !defaults.iter().any(|default| default.is_same_as(option)));
+            yields_authorization = precedence::chooses_sign_in(&own)
+                && !own.iter().any(Given::is_authorization_header);
+            let kept = not_outranked(parser, &defaults, &own);
+            if kept.len() < defaults.len() {
+                matches = self.matches(&kept, words)?;
+            }
+        }
         // A line's own profile takes the place of the batch's. The two are never mixed.
         let batch_profile = self.command.options.profile.as_ref();
         let parsed = Parsed::new(&self.parser, &matches, &self.command.given)?
@@ -118,6 +135,7 @@ impl<'a> Batch<'a> {
 
         let (method, url) = parsed.method_and_url()?;
         let mut options = parsed.options;
+        options.yields_authorization = yields_authorization;
         // These two are for the whole run, but also affect how each line is planned.
         options.run.no_wait = self.command.options.run.no_wait;
         options.request.dry_run = self.command.options.request.dry_run;
@@ -128,15 +146,11 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Runs the parser. The batch command's options go first, so that the line's own win.
-    fn matches(&mut self, words: &[String]) -> Result<ArgMatches> {
+    /// Runs the parser. The defaults go first, so that the line's own options win.
+    fn matches(&mut self, defaults: &[&Given], words: &[String]) -> Result<ArgMatches> {
         let (provider, rest) = words.split_first().context("it holds no command")?;
         let mut arguments = vec![OsString::from("lro-watch"), OsString::from(provider)];
-        for option in &self.command.given {
-            if applies_to_line(option.row, provider) {
-                arguments.push(option.to_argument());
-            }
-        }
+        arguments.extend(defaults.iter().map(|option| option.to_argument()));
         arguments.extend(rest.iter().map(OsString::from));
 
         let error = match self.parser.try_get_matches_from_mut(arguments) {
@@ -174,6 +188,24 @@ fn leading_method_and_url(words: &[String]) -> Option<(Method, &str)> {
         }
         _ => None,
     }
+}
+
+/// The defaults that would not defeat an option of the line's `own`, as `-u` would its
+/// `--token-command`.
+fn not_outranked<'d>(
+    parser: &Command,
+    defaults: &[&'d Given<'d>],
+    own: &[Given],
+) -> Vec<&'d Given<'d>> {
+    let user = defaults.iter().find(|option| option.row.name == "user");
+    let user = user.and_then(|option| option.value);
+    let mut kept = defaults.to_vec();
+    kept.retain(|default| {
+        // The parser decides between two values of one option, and keeps both of some.
+        own.iter().any(|option| option.row.name == default.row.name)
+            || !precedence::is_outranked(parser, default.row, user, own)
+    });
+    kept
 }
 
 fn applies_to_line(row: &Row, provider: &str) -> bool {

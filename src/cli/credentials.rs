@@ -116,7 +116,7 @@ impl Credentials {
             bail!("--password-command needs -u to name the user");
         } else if let Some(command) = &options.access.token_command {
             Choice::TokenCommand(command.clone())
-        } else if self.token_variable.is_some() {
+        } else if self.token_variable.is_some() && options.azure.auth != Some(Auth::None) {
             Choice::TokenVariable
         } else if let Some(choice) = self.choose_azure(provider, &options.azure, url)? {
             choice

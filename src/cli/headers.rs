@@ -21,7 +21,10 @@ pub struct HeaderFiles(HashMap<String, Vec<Header>>);
 
 /// The headers of `-H`, and those of the profile that have other names.
 pub fn of_options(options: &Options, files: &mut HeaderFiles) -> Result<HeaderMap> {
-    let given = parse(&options.request.header, files)?;
+    let mut given = parse(&options.request.header, files)?;
+    if options.yields_authorization {
+        given.remove(header::AUTHORIZATION);
+    }
     let Some(profile) = &options.profile else {
         return Ok(given);
     };

@@ -21,6 +21,7 @@ mod output_files;
 mod parsed;
 mod placeholders;
 mod planner;
+mod precedence;
 mod profiles;
 mod recipes;
 mod resume_options;

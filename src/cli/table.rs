@@ -206,7 +206,7 @@ pub const NOT_IN_PROFILES: &[(&[&str], &str)] = &[
 /// Options that weaken a check. A profile may hold them only for the origin of its endpoint.
 pub const NEED_AN_ENDPOINT: [&str; 2] = ["insecure", "allow-sync"];
 
-/// An option of one way on the command line sets aside a profile's options of the other ways.
+/// An option of one way on the command line sets aside the defaults of the other ways.
 pub const WAYS_TO_SIGN_IN: &[&[&str]] = &[
     &["user", "password-command", "session"],
     &["token-command"],
@@ -215,7 +215,7 @@ pub const WAYS_TO_SIGN_IN: &[&[&str]] = &[
 
 const POLL_RULE: &[&str] = &["poll", "poll-method", "poll-header", "poll-body", "state"];
 
-/// Any of the first options on the command line sets aside the second ones in a profile, which
+/// Any of the first options on the command line sets aside the second ones as defaults, which
 /// would outrank it or not fit it. Those that conflict in `options` need no entry.
 pub const DISPLACES: &[(&[&str], &[&str])] = &[
     (&["cacert"], &["pin", "insecure"]),

@@ -3,6 +3,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
 use crate::stage::*;
@@ -248,4 +249,36 @@ fn no_resume_command_is_offered_that_would_change_a_lines_credential() {
         .run("azure POST $S/a -v -u live-k3y:")
         .exits(5)
         .hides("live-k3y");
+}
+
+#[test]
+fn a_line_that_signs_in_by_itself_gets_no_credential_of_the_batch() {
+    let stage = Stage::new();
+    let only = |route, authorization: &'static str| {
+        let check = |when: httpmock::When| when.header("authorization", authorization);
+        stage.when(route, check, [ok(json!({}))])
+    };
+    // The Basic values are admin:adminpw and bob:bobpw.
+    only("PUT /admin", "Basic YWRtaW46YWRtaW5wdw==");
+    only("PUT /bob", "Basic Ym9iOmJvYnB3");
+    only("PUT /token", "Bearer own");
+    let url = |path| stage.url(path);
+    let own_token = format!("http PUT {} --token-command 'echo own'", url("/token"));
+    let lines = [
+        format!("http PUT {}", url("/admin")),
+        format!("http PUT {} -u bob", url("/bob")),
+        own_token.clone(),
+    ];
+    stage.write("lines", lines.join("\n"));
+    stage
+        .command("batch lines -u admin --password-command 'echo adminpw'")
+        .env("LRO_WATCH_PASSWORD", "bobpw")
+        .assert()
+        .success();
+    stage
+        .pipe(
+            own_token.as_bytes(),
+            "batch - -H 'Authorization: Bearer other'",
+        )
+        .exits(0);
 }

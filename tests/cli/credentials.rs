@@ -1,3 +1,4 @@
+use assert_cmd::assert::OutputAssertExt;
 use httpmock::When;
 use serde_json::json;
 
@@ -97,6 +98,18 @@ fn a_batch_tries_a_wrong_password_once() {
         .exits(4);
     assert_eq!(ran.outcomes(), ["rejected"; 30]);
     post.assert_calls(1);
+}
+
+#[test]
+fn auth_none_sends_no_token_from_the_environment() {
+    let stage = Stage::new();
+    let check = |when: httpmock::When| when.header_missing("authorization");
+    stage.when("PUT /a", check, [ok(json!({}))]);
+    stage
+        .command("azure PUT $S/a --auth none")
+        .env("LRO_WATCH_TOKEN", "private-token")
+        .assert()
+        .success();
 }
 
 #[cfg(unix)]

@@ -50,6 +50,10 @@ pub struct Options {
     pub run: RunOptions,
     #[arg(skip)]
     pub profile: Option<ProfileInUse>,
+
+    /// A line of a batch signs in its own way, so the batch's `Authorization` header is not sent.
+    #[arg(skip)]
+    pub yields_authorization: bool,
 }
 
 impl Options {

@@ -18,9 +18,9 @@ use clap::{Args, Command, FromArgMatches};
 use self::file::ConfigFile;
 use super::cache::cached;
 use super::given::Given;
-use super::mistakes;
 use super::options::Options;
-use super::table::{CommandKind, DISPLACES, Resuming, Row, WAYS_TO_SIGN_IN};
+use super::table::{CommandKind, Resuming, Row};
+use super::{mistakes, precedence};
 use crate::model::link::Link;
 
 /// The value of `--profile` that turns `LRO_WATCH_PROFILE` off.
@@ -50,16 +50,6 @@ struct Profile {
 impl Profile {
     fn setting(&self, name: &str) -> Option<&Setting> {
         self.settings.iter().find(|it| it.row.name == name)
-    }
-
-    /// Whether `-u` names somebody else than the profile does, or brings a password of its own.
-    fn is_for_another_user(&self, given: &[Given]) -> bool {
-        let Some(user) = given.iter().find(|it| it.row.name == "user") else {
-            return false;
-        };
-        let user = user.value.unwrap_or_default();
-        let own_user = self.setting("user").and_then(|it| it.value.as_deref());
-        user.to_string_lossy().contains(':') || own_user.is_some_and(|own| own != user)
     }
 }
 
@@ -127,14 +117,12 @@ impl Profiles {
             file.profile(name, parser).map(Arc::new)
         })?;
 
-        let is_for_another_user = profile.is_for_another_user(given);
+        let user = profile.setting("user").and_then(|it| it.value.as_deref());
         let mut arguments = Vec::new();
         let mut supplied = Vec::new();
         for setting in &profile.settings {
             let row = setting.row;
-            let is_outranked = given.iter().any(|it| displaces(parser, it.row, row))
-                || (row.name == "password-command" && is_for_another_user);
-            if applies_to(row, command) && !is_outranked {
+            if applies_to(row, command) && !precedence::is_outranked(parser, row, user, given) {
                 arguments.push(setting.to_argument());
                 supplied.push(row.name);
             }
@@ -150,7 +138,7 @@ impl Profiles {
             name: name.to_owned(),
             profile,
             supplied,
-            yields_sign_in: given.iter().any(|it| chooses_sign_in(it.row)),
+            yields_sign_in: precedence::chooses_sign_in(given),
         });
         Ok(options)
     }
@@ -173,38 +161,4 @@ fn applies_to(row: &Row, command: &str) -> bool {
     let is_in_the_handle =
         CommandKind::of(command) == CommandKind::Resume && row.resuming == Resuming::Stored;
     row.is_taken_by(command) && !is_in_the_handle
-}
-
-/// Whether the option `given` on the command line takes the place of a profile's `stored`.
-fn displaces(parser: &Command, given: &Row, stored: &Row) -> bool {
-    let is_listed = DISPLACES
-        .iter()
-        .any(|(these, those)| these.contains(&given.name) && those.contains(&stored.name));
-    let signs_in_another_way = match (way_to_sign_in(given), way_to_sign_in(stored)) {
-        (Some(given), Some(stored)) => given != stored,
-        _ => false,
-    };
-    given.name == stored.name
-        || is_listed
-        || signs_in_another_way
-        || conflicts_with(parser, given, stored)
-        || conflicts_with(parser, stored, given)
-}
-
-fn way_to_sign_in(row: &Row) -> Option<usize> {
-    WAYS_TO_SIGN_IN
-        .iter()
-        .position(|way| way.contains(&row.name))
-}
-
-fn chooses_sign_in(row: &Row) -> bool {
-    way_to_sign_in(row).is_some()
-}
-
-/// clap records a conflict on one of the two options only.
-fn conflicts_with(parser: &Command, one: &Row, other: &Row) -> bool {
-    parser
-        .get_arg_conflicts_with(one.option_in(parser))
-        .iter()
-        .any(|option| option.get_long() == Some(other.name))
 }
