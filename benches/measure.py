@@ -90,17 +90,18 @@ def cost(command: str, runs: int = 1, exit_code: int = 0) -> Cost:
 def https(ours: str) -> None:
     new_certificate = (
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
-        " -out c.pem -keyout c.key"
+        " -addext basicConstraints=CA:FALSE -out c.pem -keyout c.key"
     )
     subprocess.run(["openssl", *new_certificate.split()], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("c.pem", "c.key")
     url = serve(tls)
-    # So that curl loads the system's roots too.
+    # The server's certificate stands among the system's roots, so that both load them all.
     system_roots = Path("/etc/ssl/certs/ca-certificates.crt").read_text()
     Path("all.pem").write_text(system_roots + Path("c.pem").read_text())
-    print("HTTPS, system roots:", cost(f"{ours} azure PUT {url} --cacert c.pem", 21))
-    print("  curl:", cost(f"curl -fsS -X PUT {url} --cacert all.pem", 21))
+    with_roots = "env SSL_CERT_FILE=all.pem"
+    print("HTTPS, system roots:", cost(f"{with_roots} {ours} azure PUT {url}", 21))
+    print("  curl:", cost(f"{with_roots} curl -fsS -X PUT {url} --cacert all.pem", 21))
     print("HTTPS, unverified:", cost(f"{ours} azure PUT {url} -k", 21))
     print("  curl:", cost(f"curl -fsS -X PUT {url} -k", 21))
 
