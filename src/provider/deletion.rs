@@ -1,9 +1,10 @@
 //! Polling a resource whose DELETE was answered at once, until it is gone.
 
 use super::azure::is_gone;
-use super::document::reason;
+use super::document::{provisioning_state, reason};
 use super::step::{Evidence, Loss, Poll, Results, Step};
 use super::tracker::Track;
+use super::words::{Words, names_a_deletion};
 use super::{Context, Status, state_field};
 use crate::model::payload::Payload;
 use crate::model::problem::Problem;
@@ -33,6 +34,13 @@ impl Deletion {
         }
     }
 
+    /// Whether the DELETE returned a resource that had failed already.
+    fn had_failed_before(&self) -> bool {
+        let returned = self.result.as_ref().map(Payload::outline);
+        let word = returned.as_ref().and_then(provisioning_state);
+        !self.is_under_way && word.is_some_and(|word| Words::default().meaning(word).is_bad())
+    }
+
     fn succeeded(&self, evidence: Evidence) -> Step {
         Step::Succeeded(evidence, Results::ready(self.result.clone()))
     }
@@ -55,15 +63,15 @@ impl Track for Deletion {
             self.is_under_way = true;
             return Step::Running(Status::new(Some(field.state()), reply.outline()));
         }
-        if !self.is_under_way {
-            return self.succeeded(Evidence::StatusCode);
-        }
         // Any other field that says failed or terminated describes the thing, not its deletion.
         let failure = fields.iter().find(|field| {
-            field.meaning.is_bad() && (field.is_own_word || field.is("provisioningState"))
+            let is_new = field.is("provisioningState") && !self.had_failed_before();
+            let is_deletions = field.is_own_word || names_a_deletion(field.state().word);
+            field.meaning.is_bad() && (is_new || is_deletions)
         });
         match failure {
             Some(field) => field.state().bad_end(reason(reply)),
+            None if !self.is_under_way => self.succeeded(Evidence::StatusCode),
             None if fields
                 .iter()
                 .any(|field| field.is_own_word || field.says_deleted()) =>

@@ -177,6 +177,11 @@ pub fn sounds_bad(text: &str) -> bool {
     false
 }
 
+/// Such as `DELETE_FAILED` or `DeletionError`.
+pub fn names_a_deletion(word: &str) -> bool {
+    essence(word).contains("delet")
+}
+
 /// Whether a word that is not listed suggests that work is over.
 pub fn sounds_finished(word: &str) -> bool {
     let word = essence(word);

@@ -214,6 +214,10 @@ fn a_google_operation_that_is_done_may_hold_a_failed_response() {
         watch("google", "POST /v1/a").replies([ok(operation)]).run()
     };
     done("FAILED").ends(Unknown).says("response.state");
+    let response = json!({"errorSamples": [{"code": 3}]});
+    let import = json!({"name": "operations/o", "done": true, "response": response});
+    let run = watch("google", "POST /v1/a").replies([ok(import)]).run();
+    run.ends(Unknown).says("response.errorSamples");
     done("TERMINATED").ends(Succeeded);
 }
 
@@ -286,4 +290,39 @@ fn a_running_word_that_may_be_the_results_own_is_not_waited_on_for_long() {
     let run = polled([ok(json!({"id": 1, "paymentStatus": "pending"}))]).run();
     let times = run.ends(Unknown).times("/job");
     assert!(times.last().unwrap() < &60.0, "{times:?}");
+}
+
+#[test]
+fn a_write_to_an_unknown_api_is_doubted_while_its_status_says_so() {
+    for request in ["PUT /a", "PATCH /a", "DELETE /a"] {
+        let write = |body| watch("http", request).replies([ok(body)]).run();
+        write(json!({"status": "pending"})).ends(Unknown);
+        write(json!({"id": 1, "status": "queued"})).ends(Unknown);
+        write(json!({"id": 1, "status": "running"})).ends(Succeeded);
+    }
+}
+
+#[test]
+fn a_deleted_thing_may_have_failed_but_its_deletion_may_not() {
+    let thing = |word| ok(json!({"id": 1, "status": word}));
+    at_once("DELETE /a", thing("FAILED")).run().ends(Succeeded);
+    at_once("DELETE /a", thing("DELETE_FAILED"))
+        .run()
+        .ends(Unknown);
+    at_once("DELETE /a", thing("Deleting"))
+        .on("GET /a", [thing("DELETE_FAILED")])
+        .run()
+        .ends(Failed);
+}
+
+#[test]
+fn resource_managers_location_may_end_with_a_job_that_goes_on() {
+    let result = |body| {
+        watch("azure", &format!("POST {ACTION}"))
+            .replies([say(202).header("location", "/result")])
+            .on("GET /result", [ok(body)])
+            .run()
+    };
+    result(json!({"jobStatus": "Running"})).ends(Unknown);
+    result(json!({"properties": {"state": "Running"}})).ends(Succeeded);
 }

@@ -145,6 +145,12 @@ fn a_resource_that_a_delete_returns_is_read_once() {
         assert_eq!(run.calls.len(), 2);
     }
     delete(vec![resource("Deleting"), resource("Failed")]).ends(Failed);
+    delete(vec![resource("Failed")]).ends(Failed);
+    watch("azure", &format!("DELETE {THING}"))
+        .replies([resource("Failed")])
+        .on(&format!("GET {THING}"), [resource("Failed")])
+        .run()
+        .ends(Succeeded);
     delete(vec![resource("Deleting"), say(403)]).ends(Unknown);
 }
 

@@ -315,8 +315,10 @@ fn other_signs(facts: &Facts) -> Option<Finding> {
     }
     match sign.kind {
         Kind::Failure => Some(may_have_failed(facts, problem)),
-        _ if facts.is_first_reply() => Some(may_go_on(problem)),
-        _ if facts.context.on_resource_manager() => None,
+        // Neither of these replies can change.
+        _ if facts.is_first_reply() || facts.context.on_resource_manager() => {
+            Some(may_go_on(problem))
+        }
         Kind::Running => Some(may_yet_change(Patience::Full, problem)),
         Kind::PerhapsRunning => Some(may_yet_change(Patience::Brief, problem)),
     }

@@ -16,7 +16,9 @@ use crate::model::payload::Payload;
 use crate::provider::document::provisioning_state;
 use crate::provider::state_field;
 use crate::provider::step::Source;
-use crate::provider::words::{Meaning, fold, sounds_bad, sounds_finished, sounds_unfinished};
+use crate::provider::words::{
+    Meaning, essence, fold, names_a_deletion, sounds_bad, sounds_finished, sounds_unfinished,
+};
 use crate::secret;
 
 /// A larger body is data, and only its outline is searched, so that it can stay on disk.
@@ -126,8 +128,10 @@ impl Search<'_> {
         } else {
             self.is_failure_word(member) || self.is_failure_value(member)
         };
-        // What a deleted thing says of itself is not about its deletion.
-        let is_deleted = self.body == Body::Resource && self.facts.method() == Method::Delete;
+        // What a deleted thing says of itself is not about its deletion, unless it names that.
+        let is_deleted = self.body == Body::Resource
+            && self.facts.method() == Method::Delete
+            && !member.value.as_str().is_some_and(names_a_deletion);
         if is_failure && !is_deleted {
             return Some(Kind::Failure);
         }
@@ -151,11 +155,14 @@ impl Search<'_> {
     }
 
     fn is_an_error(&self, member: &Member) -> bool {
-        if self.is_vouched_for || !says_something(&member.value) {
+        if !says_something(&member.value) {
             return false;
         }
         let facts = self.facts;
         match member.key {
+            // Google's imports are done without an error even if every record was refused.
+            "errorsamples" if facts.source == Source::GoogleOperation => true,
+            _ if self.is_vouched_for => false,
             "error" if member.parents.is_empty() && facts.reply.is_json() => {
                 facts.has_error() && !facts.says_succeeded_at_top()
             }
@@ -242,7 +249,7 @@ impl Search<'_> {
 
     /// A flag or a percentage that says that the work is not over.
     fn is_running_value(&self, member: &Member) -> bool {
-        let is_polled = self.facts.source == Source::StatusUrl && !self.facts.has_success_word();
+        let is_polled = self.is_undecided_poll();
         let is_the_works = member.parents.is_empty() || member.is_about_a_job();
         if self.body != Body::Report || !is_the_works {
             return false;
@@ -277,12 +284,14 @@ impl Search<'_> {
             return None;
         }
         let is_ticket = facts.ticket().is_some() && facts.method() != Method::Get;
-        if is_ticket || (self.body != Body::Resource && member.is_about_a_job()) {
+        if is_ticket
+            || self.is_write_under_way(member, word)
+            || (self.body != Body::Resource && member.is_about_a_job())
+        {
             return Some(Kind::Running);
         }
         let may_be_the_works = self.body == Body::Report
-            && facts.source == Source::StatusUrl
-            && !facts.has_success_word()
+            && self.is_undecided_poll()
             && (!member.is_in_list() || facts.reply.outline().is_array());
         if !may_be_the_works {
             None
@@ -291,6 +300,28 @@ impl Search<'_> {
         } else {
             Some(Kind::PerhapsRunning)
         }
+    }
+
+    /// A status URL answers without a word for success. Resource Manager's keep to 202 while they
+    /// work.
+    fn is_undecided_poll(&self) -> bool {
+        self.facts.source == Source::StatusUrl
+            && !self.facts.has_success_word()
+            && !self.facts.context.on_resource_manager()
+    }
+
+    /// An API with no known protocol answers a write with a running word. Some of those words are
+    /// a resource's lasting state.
+    fn is_write_under_way(&self, member: &Member, word: &str) -> bool {
+        let can_last = matches!(
+            essence(word).as_str(),
+            "running" | "started" | "pending" | "scheduled" | "accepted"
+        );
+        self.facts.source == Source::FirstReplyOfUnknownApi
+            && !self.facts.method().is_read()
+            && member.parents.is_empty()
+            && member.key == "status"
+            && (self.body == Body::Report || !can_last)
     }
 
     /// The member's text, if its name says that it is a state.
