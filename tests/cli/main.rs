@@ -37,3 +37,4 @@ mod targets;
 #[cfg(unix)]
 mod terminal;
 mod tls;
+mod version_2;
