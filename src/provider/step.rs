@@ -66,7 +66,7 @@ impl Step {
 pub enum Evidence {
     /// The thing that was followed has a word for success.
     StateWord,
-    /// A word, `done` or a status code, before `verdict` has seen that nothing in the reply contradicts it.
+    /// A word, `done` or a status code, which `verdict` has yet to check against the reply.
     Stated(Source),
     /// The operation is `done`, and has no error.
     Done,

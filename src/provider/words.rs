@@ -200,11 +200,11 @@ pub fn sounds_finished(word: &str) -> bool {
 
 /// Whether a word that is not listed suggests work under way, as `Building` does.
 pub fn sounds_unfinished(word: &str) -> bool {
-    const UNFINISHED: &str = "waiting initializing planning preparing building deploying installing \
-                              uploading importing exporting copying syncing restoring migrating \
-                              working executing rendering converting encoding generating \
-                              analyzing training validating finalizing retrying canceling \
-                              cancelling busy inqueue";
+    const UNFINISHED: &str = "waiting initializing planning preparing building deploying \
+                              installing uploading importing exporting copying syncing restoring \
+                              migrating working executing rendering converting encoding \
+                              generating analyzing training validating finalizing retrying \
+                              canceling cancelling busy inqueue";
     let word = essence(word);
     word.ends_with("inprogress") || UNFINISHED.split(' ').any(|known| known == word)
 }

@@ -6,16 +6,21 @@
 
 mod body;
 mod facts;
+mod finding;
 mod member;
 mod signs;
 mod walk;
 
 use self::body::Body;
 use self::facts::Facts;
+use self::finding::{
+    ALLOW_SYNC, FOLLOW_IT, Finding, doubtful, follow, may_go_on, may_have_failed, may_yet_change,
+    poll_own_url, step,
+};
 use self::signs::Kind;
 use super::deletion::Deletion;
 use super::document::reason;
-use super::location::{Dialect, Habit, Location, unfinished_export_status};
+use super::location::{Dialect, Location, unfinished_export_status};
 use super::step::{Evidence, Patience, Source, Step};
 use super::words::Meaning;
 use super::{Context, Start, Status, Tracker};
@@ -29,13 +34,6 @@ pub enum Verdict {
     Follow(Start),
     /// It is not a success, or not yet.
     Other(Step),
-}
-
-/// What one rule finds.
-enum Finding {
-    Certain(Verdict),
-    /// The reply may or may not be the end. `--allow-sync` says that it is.
-    Doubtful(Step),
 }
 
 type Rule = fn(&Facts) -> Option<Finding>;
@@ -340,55 +338,4 @@ fn post_to_unknown_api(facts: &Facts) -> Option<Finding> {
         facts,
         &format!("{seen}, but did not say that the work is over"),
     )
-}
-
-const ALLOW_SYNC: &str = "if this reply is the end of the work, add --allow-sync";
-const NAME_THE_ERROR: &str = "--error EXPR says what counts as a failure, and then nothing else \
-                              raises this doubt";
-const FOLLOW_IT: &str = "if the work goes on, follow it with --poll and --state, or with a recipe \
-                         (`lro-watch recipes`), or wait for its effect with --until";
-
-fn step(step: Step) -> Option<Finding> {
-    Some(Finding::Certain(Verdict::Other(step)))
-}
-
-fn follow(tracker: Tracker, status: Status) -> Option<Finding> {
-    Some(Finding::Certain(Verdict::Follow(Start::follow(
-        tracker, status,
-    ))))
-}
-
-fn poll_own_url(facts: &Facts, status: Status) -> Option<Finding> {
-    let mut location = Location::new(facts.context.request.url.clone(), Dialect::Plain);
-    location.habit = Habit::ReportsStates;
-    follow(Tracker::Location(location), status)
-}
-
-/// `unknown`, with what was seen, the reply, which may be the only trace of a job, and the ways on.
-fn doubtful(facts: &Facts, seen: &str) -> Option<Finding> {
-    Some(may_go_on(Problem::new(seen).showing(facts.reply)))
-}
-
-fn may_go_on(problem: Problem) -> Finding {
-    let problem = problem.with_hint(ALLOW_SYNC).with_hint(FOLLOW_IT);
-    Finding::Doubtful(Step::Unknown(problem))
-}
-
-/// Polling goes on for a limited time, and then it is `unknown`.
-fn may_yet_change(patience: Patience, problem: Problem) -> Finding {
-    let problem = problem
-        .with_hint("--state and --success name the state to wait for")
-        .with_hint(ALLOW_SYNC);
-    Finding::Doubtful(Step::Doubt(patience, problem))
-}
-
-/// `--allow-sync` says that the work is over, which does not make it a success. But what was read
-/// or written may have such a field of its own.
-fn may_have_failed(facts: &Facts, problem: Problem) -> Finding {
-    let problem = problem.with_hint(NAME_THE_ERROR);
-    if matches!(facts.method(), Method::Post | Method::Delete) {
-        return Finding::Certain(Verdict::Other(Step::Unknown(problem)));
-    }
-    let problem = problem.with_hint("if that is the resource's own field, add --allow-sync");
-    Finding::Doubtful(Step::Unknown(problem))
 }
