@@ -184,18 +184,13 @@ pub fn names_a_deletion(word: &str) -> bool {
 
 /// Whether a word that is not listed suggests that work is over.
 pub fn sounds_finished(word: &str) -> bool {
-    let word = essence(word);
-    let mut endings = [
-        "done",
-        "finished",
-        "ok",
-        "ready",
-        "success",
-        "succeeded",
-        "completed",
-    ]
-    .iter();
-    endings.any(|ending| word.ends_with(ending))
+    const FINISHED: &str = "done finished ok ready success succeeded completed";
+    let parts = parts_of(word);
+    let Some((last, earlier)) = parts.split_last() else {
+        return false;
+    };
+    let is_negated = earlier.iter().any(|part| part == "not");
+    !is_negated && FINISHED.split(' ').any(|known| known == last)
 }
 
 /// Whether a word that is not listed suggests work under way, as `Building` does.

@@ -282,7 +282,14 @@ fn a_word_that_was_asked_for_is_no_sign() {
     ] {
         let reply = |word| ok(json!({ "jobStatus": word }));
         at_once(request, reply(word)).run().ends(Succeeded);
-        at_once(request, reply("failed")).run().ends(Unknown);
+        for failure in [
+            "failed",
+            "CancelFailed",
+            "ROLLBACK_FAILED",
+            "RejectionError",
+        ] {
+            at_once(request, reply(failure)).run().ends(Unknown);
+        }
     }
 }
 
@@ -326,4 +333,18 @@ fn resource_managers_location_may_end_with_a_job_that_goes_on() {
     };
     result(json!({"jobStatus": "Running"})).ends(Unknown);
     result(json!({"properties": {"state": "Running"}})).ends(Succeeded);
+}
+
+#[test]
+fn a_word_that_denies_the_end_does_not_sound_finished() {
+    for word in ["NotReady", "NOT_DONE", "unfinished", "undone"] {
+        polled([ok(json!({ "jobStatus": word }))])
+            .run()
+            .ends(Unknown);
+    }
+    for word in ["READY", "JobDone", "JOB_STATE_FINISHED"] {
+        polled([ok(json!({ "jobStatus": word }))])
+            .run()
+            .ends(Succeeded);
+    }
 }

@@ -237,14 +237,19 @@ impl Search<'_> {
         is_bad && !self.was_asked_for(word)
     }
 
-    /// Such as `Rejected` after `POST …/reject`.
+    /// Such as `Rejected` after `POST …/reject`, but not `RejectionFailed`.
     fn was_asked_for(&self, word: &str) -> bool {
+        let folded = fold(word);
+        if folded.contains("fail") || folded.contains("error") {
+            return false;
+        }
         let is_canceled = self.facts.context.rules.words.meaning(word) == Meaning::Canceled;
         let action = body::action(self.facts);
         let mut verbs = action
             .iter()
             .filter(|verb| STOPPING_VERBS.contains(&verb.as_str()));
-        verbs.any(|verb| is_canceled || fold(word).starts_with(&verb[..3]))
+        // A verb's other forms keep its first three letters, as `denied` and `rolled back` do.
+        verbs.any(|verb| is_canceled || folded.starts_with(&verb[..3]))
     }
 
     /// A flag or a percentage that says that the work is not over.
