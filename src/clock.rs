@@ -5,7 +5,8 @@
 //! process was not running, and the time since the last reading is set aside. Without a promise
 //! all time counts, so every limit is reached in the end.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use crate::sync::lock;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// A stop that is shorter than this may go unnoticed.
@@ -57,7 +58,7 @@ impl Clock {
 }
 
 fn clock() -> MutexGuard<'static, Clock> {
-    CLOCK.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&CLOCK)
 }
 
 pub fn read() -> Reading {

@@ -1,12 +1,13 @@
 //! Keeps the token that all operations of a run share, and renews it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::setback::Setback;
 use super::{Token, TokenSource};
 use crate::model::call::{Answer, Failure};
 use crate::secret::Secret;
+use crate::sync::lock;
 
 const RENEW_BEFORE_EXPIRY: Duration = Duration::from_secs(300);
 /// How long to wait before asking a source again, after a renewal that did not help.
@@ -58,18 +59,14 @@ impl TokenCache {
         let (renewed, _) = self.current()?;
         let answer = send(&renewed);
         if is_unauthorized(&answer) {
-            self.state().renewal_refused_at = Some(Instant::now());
+            lock(&self.state).renewal_refused_at = Some(Instant::now());
         }
         answer
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Drops a token that was refused. Returns whether another token is worth trying.
     fn discard(&self, generation: u64) -> bool {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if state.generation != generation {
             // Another thread has renewed it already.
             return true;
@@ -85,7 +82,7 @@ impl TokenCache {
     /// A token to use now, and its generation.
     pub fn current(&self) -> Result<(Secret, u64), Failure> {
         let asked_at = Instant::now();
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if state.needs_fetch(asked_at) {
             state.store(self.source.fetch());
         }

@@ -11,6 +11,7 @@ use crate::clock::{self, Stopwatch};
 use crate::model::call::Failure;
 use crate::platform::Tether;
 use crate::secret;
+use crate::sync::lock;
 
 const MAX_OUTPUT: u64 = 1 << 20;
 /// How much of its standard error is shown, in bytes.
@@ -36,7 +37,7 @@ struct Turn;
 
 impl Turn {
     fn wait() -> Self {
-        let running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+        let running = lock(&RUNNING);
         let woken = ONE_HAS_ENDED.wait_while(running, |running| *running == MAX_RUNNING);
         *woken.unwrap_or_else(PoisonError::into_inner) += 1;
         Self
@@ -45,7 +46,7 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        *lock(&RUNNING) -= 1;
         ONE_HAS_ENDED.notify_one();
     }
 }

@@ -13,6 +13,7 @@ use crate::clock::Stopwatch;
 use crate::model::call::{Answer, Failure};
 use crate::platform;
 use crate::secret::Secret;
+use crate::sync::lock;
 
 /// How long other requests wait for the answer to the first one. Services often delay a refusal by
 /// a few seconds on purpose. A request that takes longer than this has passed the password check.
@@ -97,7 +98,7 @@ impl Password {
     }
 
     fn states(&self) -> MutexGuard<'_, HashMap<String, LoginState>> {
-        self.states.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.states)
     }
 
     /// Lets the first request to an origin through, and holds the others until it is answered.

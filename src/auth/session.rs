@@ -1,7 +1,7 @@
 //! A Redfish session at one origin: logging in, logging in again after a 401, and logging out.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use serde_json::json;
@@ -13,6 +13,7 @@ use crate::model::json;
 use crate::model::link::Link;
 use crate::model::reply::Reply;
 use crate::secret::Secret;
+use crate::sync::lock;
 use crate::watch::pace;
 
 pub const SESSION_TOKEN: &str = "x-auth-token";
@@ -89,14 +90,14 @@ impl Session {
             answer = send(&self.current(transport)?.0);
         }
         if answer.is_ok() {
-            self.state().renewal_was_refused = is_unauthorized(&answer);
+            lock(&self.state).renewal_was_refused = is_unauthorized(&answer);
         }
         answer
     }
 
     /// The token, if there is one without logging in.
     pub fn token(&self) -> Option<Secret> {
-        Some(self.state().login.as_ref()?.token.clone())
+        Some(lock(&self.state).login.as_ref()?.token.clone())
     }
 
     /// Allows no more logins. Returns whether there may be one to log out of, without waiting for
@@ -108,7 +109,7 @@ impl Session {
 
     /// Returns false if the session may be left open.
     pub fn log_out(&self, transport: Transport) -> bool {
-        let Some(login) = self.state().login.take() else {
+        let Some(login) = lock(&self.state).login.take() else {
             return true;
         };
         let Some(link) = login.link else {
@@ -123,13 +124,9 @@ impl Session {
         answer.is_ok_and(|reply| reply.is_2xx() || matches!(reply.status, 401 | 404))
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Drops a token that was refused. Returns whether another is worth trying.
     fn discard(&self, generation: u64) -> bool {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if state.generation != generation {
             // Another thread has logged in again already.
             return true;
@@ -144,7 +141,7 @@ impl Session {
     /// A token to use now, and its generation.
     fn current(&self, transport: Transport) -> Result<(Secret, u64), Failure> {
         let asked_at = Instant::now();
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if let Some(login) = &state.login {
             return Ok((login.token.clone(), state.generation));
         }
