@@ -183,6 +183,16 @@ impl Link {
         self
     }
 
+    /// Adds the `api-version` of `other`, if this link has none and is on the same origin.
+    #[must_use]
+    pub fn with_api_version_of(self, other: &Self) -> Self {
+        let lacks_it = self.param("api-version").is_none() && self.origin() == other.origin();
+        match other.param("api-version") {
+            Some(version) if lacks_it => self.with_param("api-version", version),
+            _ => self,
+        }
+    }
+
     /// Whether both name one resource: Azure varies letter case and `api-version` freely.
     pub fn is_same_resource(&self, other: &Self) -> bool {
         self == other || self.resource_key() == other.resource_key()

@@ -37,6 +37,12 @@ impl Context<'_> {
         state.meaning != Meaning::Unlisted || !self.rules.words.success.is_empty()
     }
 
+    /// Whether `--error` or a condition says what counts as a failure. Nothing else is then taken
+    /// for a sign of one.
+    pub(super) fn defines_failure(&self) -> bool {
+        self.rules.rule.error.is_some() || self.condition.is_some()
+    }
+
     /// Whether the request goes to Azure Resource Manager, in any cloud.
     pub(super) fn on_resource_manager(&self) -> bool {
         let mut segments = self.request.url.path().split('/');

@@ -66,8 +66,8 @@ impl Track for Deletion {
         // Any other field that says failed or terminated describes the thing, not its deletion.
         let failure = fields.iter().find(|field| {
             let is_new = field.is("provisioningState") && !self.had_failed_before();
-            let is_deletions = field.is_own_word || names_a_deletion(field.state().word);
-            field.meaning.is_bad() && (is_new || is_deletions)
+            let is_about_the_deletion = field.is_own_word || names_a_deletion(field.state().word);
+            field.meaning.is_bad() && (is_new || is_about_the_deletion)
         });
         match failure {
             Some(field) => field.state().bad_end(reason(reply)),

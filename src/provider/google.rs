@@ -273,8 +273,7 @@ impl<'a> Operation<'a> {
     /// An operation of which only some items failed may have no `error`. AIP-151 puts such
     /// failures in `metadata`, which is no part of the result.
     fn doubt_about_parts(&self, context: Context) -> Option<Problem> {
-        // `--error` or a condition says what counts as a failure.
-        if context.rules.rule.error.is_some() || context.condition.is_some() {
+        if context.defines_failure() {
             return None;
         }
         let metadata = json::member_text(self.text, "metadata")?;

@@ -93,13 +93,10 @@ pub(super) fn has_monitor(reply: &Reply) -> bool {
 
 /// Data planes hand out links without the `api-version` that they then require.
 fn with_api_version(link: Link, context: Context) -> Link {
-    let own = &context.request.url;
-    match own.param("api-version") {
-        Some(version) if link.query().is_none() && link.origin() == own.origin() => {
-            link.with_param("api-version", version)
-        }
-        _ => link,
+    if link.query().is_some() {
+        return link;
     }
+    link.with_api_version_of(&context.request.url)
 }
 
 fn via_location(link: Link, context: Context) -> Via {

@@ -158,7 +158,8 @@ impl Pages {
             Next::Token(token) => with_page_token(&source.url, token),
             Next::Member(_, target) | Next::Hal(target) | Next::Header(target) => {
                 let link = source.url.join(target);
-                link.map(|link| with_api_version(link, &source.url))
+                // Azure's SDKs add the `api-version`, so a service may leave it out.
+                link.map(|link| link.with_api_version_of(&source.url))
             }
             Next::Unusable(_) => None,
         };
@@ -187,15 +188,6 @@ impl Pages {
 
     pub fn into_result(self) -> Payload {
         Payload::from_json(self.joined.into_text())
-    }
-}
-
-/// Azure's SDKs add the `api-version` to a next link, so a service may leave it out.
-fn with_api_version(link: Link, page_url: &Link) -> Link {
-    let lacks_it = link.param("api-version").is_none() && link.origin() == page_url.origin();
-    match page_url.param("api-version") {
-        Some(version) if lacks_it => link.with_param("api-version", version),
-        _ => link,
     }
 }
 

@@ -26,8 +26,7 @@ pub(super) fn is_critical_task(task: &Value) -> bool {
 /// The doubt about a reply or a completed Task whose messages say that a part of the request was
 /// left out. A PATCH that names a read-only property is answered so, under 200.
 pub(super) fn doubt_about(document: &Value, context: Context) -> Option<Problem> {
-    let rules = context.rules;
-    if rules.allow_sync || rules.rule.error.is_some() || context.condition.is_some() {
+    if context.rules.allow_sync || context.defines_failure() {
         return None;
     }
     let mut refusals: Vec<&Value> = listed(&document["Messages"])

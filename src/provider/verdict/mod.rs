@@ -297,16 +297,14 @@ fn work_under_way(facts: &Facts) -> Option<Finding> {
 /// Something outside the state fields tells of a failure, or of work that goes on.
 fn other_signs(facts: &Facts) -> Option<Finding> {
     let body = Body::of(facts);
-    // `--error` or a condition says what counts as a failure.
-    let is_defined = facts.context.rules.rule.error.is_some() || facts.context.condition.is_some();
     let sign = signs::find(facts, body)
         .into_iter()
-        .find(|sign| sign.kind != Kind::Failure || !is_defined)?;
-    let fear = match sign.kind {
+        .find(|sign| sign.kind != Kind::Failure || !facts.context.defines_failure())?;
+    let what_may_be = match sign.kind {
         Kind::Failure => "have failed",
         Kind::Running | Kind::PerhapsRunning => "go on",
     };
-    let mut problem = Problem::new(format!("{}, so the work may {fear}", sign.seen));
+    let mut problem = Problem::new(format!("{}, so the work may {what_may_be}", sign.seen));
     // A stored thing can be read again, and may hold secrets.
     if !body.is_stored() || facts.ticket().is_some() {
         problem = problem.showing(facts.reply);

@@ -63,7 +63,7 @@ struct Search<'a> {
     body: Body,
     /// The success is stated by a protocol that leaves stale errors and states beside it, as
     /// Azure does with the error of a step that it retried.
-    is_vouched_for: bool,
+    allows_stale_errors: bool,
 }
 
 /// The signs in the reply that are no echo of the request.
@@ -76,7 +76,7 @@ pub fn find(facts: &Facts, body: Body) -> BTreeSet<Sign> {
     let search = Search {
         facts,
         body,
-        is_vouched_for: matches!(facts.source, Source::Monitor | Source::GoogleOperation)
+        allows_stale_errors: matches!(facts.source, Source::Monitor | Source::GoogleOperation)
             || (is_azure && facts.has_success_word()),
     };
     let mut signs = search.signs_in(&search.text_of(payload));
@@ -135,7 +135,7 @@ impl Search<'_> {
         if is_failure && !is_deleted {
             return Some(Kind::Failure);
         }
-        if self.is_vouched_for {
+        if self.allows_stale_errors {
             return None;
         }
         if self.is_running_value(member) {
@@ -162,7 +162,7 @@ impl Search<'_> {
         match member.key {
             // Google's imports are done without an error even if every record was refused.
             "errorsamples" if facts.source == Source::GoogleOperation => true,
-            _ if self.is_vouched_for => false,
+            _ if self.allows_stale_errors => false,
             "error" if member.parents.is_empty() && facts.reply.is_json() => {
                 facts.has_error() && !facts.says_succeeded_at_top()
             }
@@ -195,9 +195,10 @@ impl Search<'_> {
                 self.facts.source == Source::StatusUrl && !self.was_asked_for("canceled")
             }
             _ if is_count => {
-                number != 0.0 && !(self.is_vouched_for && self.facts.context.on_resource_manager())
+                number != 0.0
+                    && !(self.allows_stale_errors && self.facts.context.on_resource_manager())
             }
-            _ if self.is_vouched_for => false,
+            _ if self.allows_stale_errors => false,
             // Google's `status.code` is 1 to 16 for an error. A named thing keeps its last one.
             _ if key == "code" && member.is_in_a_state() && (1.0..=16.0).contains(&number) => {
                 self.facts.reply.outline()["name"].is_null()
@@ -255,8 +256,8 @@ impl Search<'_> {
     /// A flag or a percentage that says that the work is not over.
     fn is_running_value(&self, member: &Member) -> bool {
         let is_polled = self.is_undecided_poll();
-        let is_the_works = member.parents.is_empty() || member.is_about_a_job();
-        if self.body != Body::Report || !is_the_works {
+        let describes_the_work = member.parents.is_empty() || member.is_about_a_job();
+        if self.body != Body::Report || !describes_the_work {
             return false;
         }
         match (&member.value, member.flag_name()) {
@@ -295,10 +296,10 @@ impl Search<'_> {
         {
             return Some(Kind::Running);
         }
-        let may_be_the_works = self.body == Body::Report
+        let may_describe_the_work = self.body == Body::Report
             && self.is_undecided_poll()
             && (!member.is_in_list() || facts.reply.outline().is_array());
-        if !may_be_the_works {
+        if !may_describe_the_work {
             None
         } else if is_state_of_work(member) && !member.is_in_list() {
             Some(Kind::Running)
