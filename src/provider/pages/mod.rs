@@ -60,7 +60,10 @@ pub fn is_first_page(reply: &Reply) -> bool {
         return false;
     };
     let beginning = Pages::begin(body, Some(&source), &reply.url);
-    matches!(beginning, Ok(Beginning::FirstPage(_)) | Err(_))
+    matches!(
+        beginning,
+        Ok(Beginning::FirstPage(_) | Beginning::OtherToken(_)) | Err(_)
+    )
 }
 
 /// The pages so far.
