@@ -17,6 +17,8 @@ pub enum Tracker {
     Ontap(Ontap),
     Google {
         link: Link,
+        #[serde(default, skip_serializing_if = "is_default")]
+        was_aborting: bool,
     },
     Location(Location),
     Deletion {
@@ -115,7 +117,10 @@ impl Tracker {
                 sent_to: ontap.sent_to,
                 finished_reply: ontap.finished_reply.as_ref().map(Payload::store),
             }),
-            provider::Tracker::Google(google) => Self::Google { link: google.link },
+            provider::Tracker::Google(google) => Self::Google {
+                link: google.link,
+                was_aborting: google.was_aborting,
+            },
             provider::Tracker::Location(location) => Self::Location(Location::store(location)),
             provider::Tracker::Deletion(deletion) => Self::Deletion {
                 is_under_way: deletion.is_under_way,
@@ -148,7 +153,9 @@ impl Tracker {
                 finished_reply: ontap.finished_reply.map(Payload::load).transpose()?,
                 turn: 0,
             }),
-            Self::Google { link } => provider::Tracker::Google(google::Google::new(link)),
+            Self::Google { link, was_aborting } => {
+                provider::Tracker::Google(google::Google { link, was_aborting })
+            }
             Self::Location(location) => provider::Tracker::Location(location.load()),
             Self::Deletion {
                 is_under_way,

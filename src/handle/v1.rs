@@ -76,7 +76,10 @@ impl From<Tracker> for v2::Tracker {
             Tracker::Azure(azure) => Self::Azure(azure.into()),
             Tracker::Redfish(redfish) => Self::Redfish(redfish),
             Tracker::Ontap(ontap) => Self::Ontap(ontap.into()),
-            Tracker::Google { link } => Self::Google { link },
+            Tracker::Google { link } => Self::Google {
+                link,
+                was_aborting: false,
+            },
             Tracker::Location(location) => Self::Location(location.into()),
             Tracker::Rule { location } => {
                 Self::Recipe(Box::new(RecipeTracker::of_rule(location.into())))

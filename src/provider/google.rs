@@ -51,21 +51,15 @@ const PARTIAL_FAILURES: [&str; 4] = [
 pub struct Google {
     pub link: Link,
     /// A poll has shown GKE's `ABORTING`. Its `DONE` means "either cancelled or completed".
-    was_aborting: bool,
-}
-
-impl Google {
-    pub fn new(link: Link) -> Self {
-        Self {
-            link,
-            was_aborting: false,
-        }
-    }
+    pub was_aborting: bool,
 }
 
 /// Follows the operation at this URL.
 pub(super) fn tracker_at(link: &Link) -> Tracker {
-    Tracker::Google(Google::new(link.clone()))
+    Tracker::Google(Google {
+        link: link.clone(),
+        was_aborting: false,
+    })
 }
 
 fn detect(reply: &Reply, context: Context) -> Match {

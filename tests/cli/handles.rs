@@ -134,6 +134,21 @@ fn resume_keeps_to_the_wait_that_the_first_reply_asked_for() {
     stage.run("resume op --interval 1").exits(0);
 }
 
+#[test]
+fn a_handle_remembers_that_a_gke_operation_was_aborting() {
+    let stage = Stage::new();
+    let path = "/v1/projects/p/locations/l/operations/o1";
+    let operation = |status| {
+        let link = format!("https://container.googleapis.com{path}");
+        ok(json!({"name": "o1", "operationType": "UPGRADE", "status": status, "selfLink": link}))
+    };
+    let replies = [operation("ABORTING"), operation("DONE")];
+    stage.on(&format!("GET {path}"), replies);
+    let started = stage.run(&format!("google GET $S{path} --no-wait"));
+    stage.write("handle", started.exits(0).stdout);
+    stage.run("resume handle").exits(5).says("aborted");
+}
+
 /// The files under tests/fixtures are frozen: every release must go on from each of them.
 #[test]
 fn what_format_version_1_stored_still_resumes() {
