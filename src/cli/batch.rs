@@ -1,7 +1,7 @@
 //! The lines of `lro-watch batch`. Each goes through the same parser as a command line.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -95,16 +95,19 @@ impl<'a> Batch<'a> {
         let mut defaults: Vec<_> = self.command.given.iter().collect();
         defaults.retain(|option| applies_to_line(option.row, provider));
         let mut matches = self.matches(&defaults, words)?;
-        let mut yields_authorization = false;
+        let mut headers_without_authorization = 0;
         if !defaults.is_empty()
             && let Some(parser) = self.parser.find_subcommand(provider)
             && let Some((_, line_matches)) = matches.subcommand()
         {
             let mut own = Given::all(parser, line_matches);
             own.retain(|option| !defaults.iter().any(|default| default.is_same_as(option)));
-            yields_authorization = precedence::chooses_sign_in(&own)
-                && !own.iter().any(Given::is_authorization_header);
-            let kept = not_outranked(parser, &defaults, &own);
+            if precedence::chooses_sign_in(&own) {
+                headers_without_authorization = self.command.options.request.header.len();
+            }
+            // The batch's user may be its profile's.
+            let user = self.command.options.access.user.as_ref().map(OsStr::new);
+            let kept = not_outranked(parser, &defaults, user, &own);
             if kept.len() < defaults.len() {
                 matches = self.matches(&kept, words)?;
             }
@@ -135,7 +138,7 @@ impl<'a> Batch<'a> {
 
         let (method, url) = parsed.method_and_url()?;
         let mut options = parsed.options;
-        options.yields_authorization = yields_authorization;
+        options.headers_without_authorization = headers_without_authorization;
         // These two are for the whole run, but also affect how each line is planned.
         options.run.no_wait = self.command.options.run.no_wait;
         options.request.dry_run = self.command.options.request.dry_run;
@@ -195,10 +198,9 @@ fn leading_method_and_url(words: &[String]) -> Option<(Method, &str)> {
 fn not_outranked<'d>(
     parser: &Command,
     defaults: &[&'d Given<'d>],
+    user: Option<&OsStr>,
     own: &[Given],
 ) -> Vec<&'d Given<'d>> {
-    let user = defaults.iter().find(|option| option.row.name == "user");
-    let user = user.and_then(|option| option.value);
     let mut kept = defaults.to_vec();
     kept.retain(|default| {
         // The parser decides between two values of one option, and keeps both of some.

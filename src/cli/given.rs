@@ -41,12 +41,6 @@ impl<'a> Given<'a> {
         self.row.name == other.row.name && self.value == other.value
     }
 
-    pub fn is_authorization_header(&self) -> bool {
-        let value = self.value.unwrap_or_default().to_string_lossy();
-        let name = value.split(':').next().unwrap_or_default();
-        self.row.name == "header" && name.trim().eq_ignore_ascii_case("authorization")
-    }
-
     pub fn to_argument(&self) -> OsString {
         self.row.to_argument(self.value)
     }

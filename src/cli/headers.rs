@@ -22,8 +22,11 @@ pub struct HeaderFiles(HashMap<String, Vec<Header>>);
 /// The headers of `-H`, and those of the profile that have other names.
 pub fn of_options(options: &Options, files: &mut HeaderFiles) -> Result<HeaderMap> {
     let mut given = parse(&options.request.header, files)?;
-    if options.yields_authorization {
-        given.remove(header::AUTHORIZATION);
+    if options.headers_without_authorization > 0 {
+        let own = &options.request.header[options.headers_without_authorization..];
+        if !parse(own, files)?.contains_key(header::AUTHORIZATION) {
+            given.remove(header::AUTHORIZATION);
+        }
     }
     let Some(profile) = &options.profile else {
         return Ok(given);

@@ -58,6 +58,7 @@ impl<'a> Parsed<'a> {
         };
         let mut complete = |profile| -> Result<Options> {
             let options = profiles.complete(profile, self.name, &self.given)?;
+            check_user(self.name, &options)?;
             Ok(for_command(self.name, options))
         };
         if CommandKind::of(self.name) == CommandKind::Resume && profile.contains(',') {
@@ -112,18 +113,7 @@ impl<'a> Parsed<'a> {
                 None => {}
             }
         }
-        if let Some(user) = &self.options.access.user {
-            ensure!(
-                !mistakes::looks_like_a_url(user),
-                "-u takes a user's name as in curl, not a URL as in az rest; the URL follows the \
-                 method, as in `lro-watch {name} GET URL`"
-            );
-            let user_name = user.split(':').next().unwrap_or_default();
-            ensure!(
-                !user_name.contains(char::is_control),
-                "the name of -u holds a line end or another control character"
-            );
-        }
+        check_user(name, &self.options)?;
         let has_headers_on_stdin = self.options.request.has_headers_on_stdin();
         let has_list_on_stdin = self.options.run.each.iter().any(|it| input::is_stdin(it));
         ensure!(
@@ -183,6 +173,22 @@ impl<'a> Parsed<'a> {
         let file = self.matches.get_one::<PathBuf>("file");
         Ok(file.context("the file is missing")?)
     }
+}
+
+fn check_user(name: &str, options: &Options) -> Result<()> {
+    if let Some(user) = &options.access.user {
+        ensure!(
+            !mistakes::looks_like_a_url(user),
+            "-u takes a user's name as in curl, not a URL as in az rest; the URL follows the \
+                 method, as in `lro-watch {name} GET URL`"
+        );
+        let user_name = user.split(':').next().unwrap_or_default();
+        ensure!(
+            !user_name.contains(char::is_control),
+            "the name of -u holds a line end or another control character"
+        );
+    }
+    Ok(())
 }
 
 fn for_command(name: &str, mut options: Options) -> Options {

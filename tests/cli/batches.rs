@@ -281,4 +281,10 @@ fn a_line_that_signs_in_by_itself_gets_no_credential_of_the_batch() {
             "batch - -H 'Authorization: Bearer other'",
         )
         .exits(0);
+
+    stage.write("own", "Authorization: Bearer own");
+    let own_file = format!("azure PUT {} --auth none -H @own", url("/token"));
+    stage
+        .pipe(own_file.as_bytes(), "batch - --interval 1")
+        .exits(0);
 }

@@ -278,6 +278,29 @@ fn one_command_cancels_a_batch_that_has_several_profiles() {
 }
 
 #[test]
+fn a_batchs_password_command_is_not_run_for_another_user_than_its_profiles() {
+    let stage = Stage::new();
+    let config = "[profile.a]\nendpoint = '$S'\nuser = 'admin'\n";
+    write_config(&stage, "config.toml", config);
+    let put = stage.on("PUT /a", [ok(json!({}))]);
+    let command = "batch - --profile a --password-command 'echo adminpw'";
+    stage.pipe(b"http PUT /a -u guest", command).exits(2);
+    put.assert_calls(0);
+}
+
+#[test]
+fn the_user_of_each_of_several_profiles_is_checked() {
+    let stage = Stage::new();
+    let config = "[profile.a]\nendpoint = '$S'\nuser = \"ad\\nmin:pw\"\n[profile.b]\n";
+    write_config(&stage, "config.toml", config);
+    stage.on("POST /a", [accepted("/op")]);
+    let started = stage.run("azure POST $S/a --no-wait");
+    stage.write("handle", started.exits(0).stdout);
+    let ran = stage.run("resume handle --profile a,b");
+    ran.exits(2).says("control character");
+}
+
+#[test]
 fn files_as_people_save_them_give_the_same_request() {
     let stage = Stage::new();
     let config = write_config(&stage, "config.toml", "");

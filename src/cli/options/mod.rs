@@ -51,9 +51,10 @@ pub struct Options {
     #[arg(skip)]
     pub profile: Option<ProfileInUse>,
 
-    /// A line of a batch signs in its own way, so the batch's `Authorization` header is not sent.
+    /// How many of the first `-H` values give no `Authorization`. They are the batch command's, and
+    /// this line signs in its own way.
     #[arg(skip)]
-    pub yields_authorization: bool,
+    pub headers_without_authorization: usize,
 }
 
 impl Options {
