@@ -30,11 +30,12 @@ pub fn by_state(name: &str, expr: &Expr, words: &Words, scope: Scope) -> Step {
         return Step::Doubt(Patience::Full, Problem::new(summary).showing(reply));
     };
     if found.is_boolean() && reply.is_sound() {
-        if let Some(step) = slip::refuse(name, expr, scope) {
+        let slip = expr.slip(scope);
+        if let Some(step) = slip::refuse(name, slip.as_ref(), scope) {
             return step;
         }
         if words.own_meaning(&word) == Some(Meaning::Succeeded)
-            && let Some(member) = slip::missing_member(expr, scope)
+            && let Some(member) = slip::missing_member(slip.as_ref())
         {
             return slip::doubt(name, &member, scope);
         }
@@ -72,10 +73,11 @@ pub fn by_until(name: &str, expr: &Expr, scope: Scope) -> Step {
     if !reply.is_sound() {
         return Step::NoVerdict;
     }
-    let missing = slip::missing_member(expr, scope);
+    let slip = expr.slip(scope);
+    let missing = slip::missing_member(slip.as_ref());
     // The body of a 202 is not the resource.
     if reply.status != 202 {
-        if let Some(step) = slip::refuse(name, expr, scope) {
+        if let Some(step) = slip::refuse(name, slip.as_ref(), scope) {
             return step;
         }
         if expr.holds(scope) {
@@ -125,7 +127,7 @@ fn outline(value: &Value) -> String {
 pub fn fail_if(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
     if scope.reply.is_sound()
         && scope.reply.status != 202
-        && let Some(step) = slip::refuse(name, expr, scope)
+        && let Some(step) = slip::refuse(name, expr.slip(scope).as_ref(), scope)
     {
         return Some(step);
     }
@@ -152,7 +154,7 @@ pub fn apply_error(step: Step, name: &str, error: &Expr, scope: Scope) -> Step {
         return step;
     }
     if matches!(step, Step::Succeeded(..))
-        && let Some(refusal) = slip::refuse(name, error, scope)
+        && let Some(refusal) = slip::refuse(name, error.slip(scope).as_ref(), scope)
     {
         return refusal;
     }

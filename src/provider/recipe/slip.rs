@@ -1,17 +1,17 @@
 //! What becomes of a watch whose condition seems to be mistyped.
 
-use super::expr::{Expr, Scope};
+use super::expr::Scope;
 use crate::model::problem::Problem;
 use crate::model::query::Slip;
 use crate::provider::step::{Patience, Step};
 use crate::quotable;
 
 /// Ends the watch if the expression cannot mean what it says. Its value would prove nothing.
-pub fn refuse(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
-    let (fault, hint) = match expr.slip(scope)? {
+pub fn refuse(name: &str, slip: Option<&Slip>, scope: Scope) -> Option<Step> {
+    let (fault, hint) = match slip? {
         Slip::Missing(_) => return None,
         Slip::Unquoted(word) => {
-            let word = shown(&word);
+            let word = shown(word);
             let fault =
                 format!("takes {word} for a member's name, but the reply has no such member");
             let hint = if matches!(word, "true" | "false" | "null") {
@@ -46,9 +46,9 @@ pub fn refuse(name: &str, expr: &Expr, scope: Scope) -> Option<Step> {
 }
 
 /// The name of the absent member on which the expression's value rests.
-pub fn missing_member(expr: &Expr, scope: Scope) -> Option<String> {
-    match expr.slip(scope)? {
-        Slip::Missing(member) => Some(shown(&member).to_owned()),
+pub fn missing_member(slip: Option<&Slip>) -> Option<String> {
+    match slip? {
+        Slip::Missing(member) => Some(shown(member).to_owned()),
         _ => None,
     }
 }
