@@ -128,7 +128,7 @@ pub fn outline(text: &str, levels: u8) -> Value {
 }
 
 /// Where the string that opens at `start` ends.
-fn string_end(text: &[u8], start: usize) -> usize {
+pub(super) fn string_end(text: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while at < text.len() && text[at] != b'"' {
         at += if text[at] == b'\\' { 2 } else { 1 };

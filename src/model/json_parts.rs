@@ -17,7 +17,7 @@ fn values(text: &str, opening: char) -> Option<impl Iterator<Item = &str>> {
         }
         end = match bytes[start] {
             b']' | b'}' => return None,
-            b'"' => end_of_string(bytes, start),
+            b'"' => json::string_end(bytes, start),
             b'[' | b'{' => end_of_brackets(bytes, start),
             _ => end_of_literal(bytes, start),
         };
@@ -28,20 +28,12 @@ fn values(text: &str, opening: char) -> Option<impl Iterator<Item = &str>> {
 // A query passes over the same text several times. It has been checked already, so these only look
 // for the end of the value at `start`, which takes far less time than parsing it.
 
-fn end_of_string(bytes: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while at < bytes.len() && bytes[at] != b'"' {
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
-    }
-    at + 1
-}
-
 fn end_of_brackets(bytes: &[u8], start: usize) -> usize {
     let mut depth = 1;
     let mut at = start + 1;
     while depth > 0 && at < bytes.len() {
         match bytes[at] {
-            b'"' => at = end_of_string(bytes, at) - 1,
+            b'"' => at = json::string_end(bytes, at) - 1,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth -= 1,
             _ => {}
@@ -57,6 +49,11 @@ fn end_of_literal(bytes: &[u8], start: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// Whether the value is null, false, or an empty string, list or object.
+pub fn is_blank(value: &str) -> bool {
+    matches!(value, "null" | "false" | "\"\"") || contents(value) == Some("")
 }
 
 /// The text of each item, if it is a list.

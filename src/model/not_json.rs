@@ -1,7 +1,7 @@
 //! The usual reasons why a body that is sent as JSON is none. Such a body is still sent, because
 //! some services take more than strict JSON.
 
-use serde::de::IgnoredAny;
+use crate::model::json;
 
 pub const LOST_QUOTES: &str = "the body is not JSON, as it has no double quotes; a shell may have \
     dropped them, as Windows PowerShell 5.1 and cmd.exe do, so put it in a file and give \
@@ -9,7 +9,7 @@ pub const LOST_QUOTES: &str = "the body is not JSON, as it has no double quotes;
 
 /// What went wrong with the body and how to mend it, if that is plain from its form.
 pub fn hint(body: &str) -> Option<&'static str> {
-    if body.contains('"') || serde_json::from_str::<IgnoredAny>(body).is_ok() {
+    if body.contains('"') || json::is_valid(body) {
         return None;
     }
     let start = body.trim_start().trim_start_matches('\'');

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{AUTO, Context, azure, google, redfish};
+use super::{Context, azure, google, redfish};
 use crate::model::reply::Reply;
 
 const AZURE: &str = azure::PROVIDER.name;
@@ -34,7 +34,7 @@ pub fn busy_code(reply: &Reply, context: Context, retry_on: &[String]) -> Option
     }
     let mut wanted = Vec::new();
     for &(provider, status, code) in BUSY {
-        if status == reply.status && (context.provider == AUTO || context.provider == provider) {
+        if status == reply.status && context.may_be(provider) {
             wanted.push(code);
         }
     }

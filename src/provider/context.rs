@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::AUTO;
 use super::azure::FinalStateVia;
 use super::recipe::{Recipe, Recipes, Rule};
 use super::status::State;
@@ -29,6 +30,11 @@ impl Context<'_> {
             word,
             meaning: self.rules.words.meaning(word),
         }
+    }
+
+    /// Whether the user named this provider, or `auto`.
+    pub(super) fn may_be(&self, provider: &str) -> bool {
+        self.provider == AUTO || self.provider == provider
     }
 
     /// Whether a GET that answers with this state is watching an operation. A user who names a

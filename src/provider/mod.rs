@@ -238,7 +238,7 @@ pub fn lost(tracker: &mut Tracker, loss: Loss, problem: Problem, context: Contex
 pub fn explain_refusal(reply: &Reply, context: Context) -> Option<Refusal> {
     PROVIDERS
         .iter()
-        .filter(|provider| context.provider == AUTO || context.provider == provider.name)
+        .filter(|provider| context.may_be(provider.name))
         .find_map(|provider| (provider.explain_refusal)(reply, context))
         .or_else(|| explain_unreadable_body(reply, context))
 }

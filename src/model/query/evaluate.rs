@@ -10,7 +10,7 @@ use jpx_core::ValueExt;
 use jpx_core::ast::{Ast, Comparator, KeyValuePair};
 
 use super::{functions, size};
-use crate::model::json_parts::{self, contents, items, members};
+use crate::model::json_parts::{self, items, members};
 
 /// JSON text, without white space around it.
 pub type Text<'t> = Cow<'t, str>;
@@ -68,7 +68,7 @@ pub fn evaluate<'t>(ast: &Ast, text: &'t str) -> Result<Text<'t>, String> {
 }
 
 pub fn is_true(value: &str) -> bool {
-    !matches!(value, NULL | "false" | "\"\"") && contents(value) != Some("")
+    !json_parts::is_blank(value)
 }
 
 fn truth(is_true: bool) -> Text<'static> {

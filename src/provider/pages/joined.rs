@@ -67,7 +67,9 @@ impl Joined {
     }
 
     fn object_fits(&self, page: &Page) -> bool {
-        let has_error = page.get("error").is_some_and(|text| !page::is_blank(text));
+        let has_error = page
+            .get("error")
+            .is_some_and(|text| !json_parts::is_blank(text));
         let changes_a_kind = page.members().any(|(key, value)| {
             let is_list = page::is_list(value);
             match self.members.get(key) {

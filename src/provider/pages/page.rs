@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::Source;
-use crate::model::{json, json_parts};
+use crate::model::json;
+use crate::model::json_parts::{self, is_blank};
 
 /// Like Azure's `nextLink`, these hold the next page's URL: in OData, Redfish and Fabric.
 const LINKS: [&str; 5] = [
@@ -229,10 +230,6 @@ pub fn may_name_next(key: &str) -> bool {
 
 pub fn is_list(value: &str) -> bool {
     value.starts_with('[')
-}
-
-pub fn is_blank(value: &str) -> bool {
-    matches!(value, "null" | "false" | "\"\"") || json_parts::contents(value) == Some("")
 }
 
 /// The target of `rel="next"` in a `Link` header. URLs and quoted parameters may hold commas.

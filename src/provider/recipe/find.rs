@@ -8,7 +8,7 @@ use super::expr::Notes;
 use super::format::Recipe;
 use super::when::When;
 use crate::model::reply::Reply;
-use crate::provider::{AUTO, Context};
+use crate::provider::Context;
 
 /// Which recipes a run may use.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ pub(super) fn find(reply: &Reply, context: Context) -> Found {
     };
     let built_in = BUILT_IN
         .iter()
-        .filter(|built_in| serves(built_in.provider, context))
+        .filter(|built_in| context.may_be(built_in.provider))
         .filter(|built_in| built_in.may_apply(context.request, reply))
         .filter(|built_in| own.iter().all(|recipe| recipe.name != built_in.name))
         .map(|built_in| built_in.recipe());
@@ -53,13 +53,9 @@ pub(super) fn find(reply: &Reply, context: Context) -> Found {
     matching(own.chain(built_in), reply, context)
 }
 
-fn serves(provider: &str, context: Context) -> bool {
-    context.provider == AUTO || context.provider == provider
-}
-
 fn is_offered(recipe: &Recipe, context: Context) -> bool {
     let provider = recipe.provider.as_deref();
-    provider.is_none_or(|provider| serves(provider, context))
+    provider.is_none_or(|provider| context.may_be(provider))
 }
 
 /// For `-v`: what keeps each of the user's own recipes from this first reply.

@@ -2,7 +2,7 @@
 
 use crate::model::call::Method;
 use crate::model::link::Link;
-use crate::provider::{AUTO, Context, azure};
+use crate::provider::{Context, azure};
 
 /// A stack's own `api-version` need not be one that deployments have.
 const VERSION_FOR_STACKS: &str = "2024-03-01";
@@ -16,7 +16,7 @@ pub enum Target {
 impl Target {
     /// What the request writes or reads, if that is a deployment or a stack.
     pub fn of(context: Context) -> Option<Self> {
-        let is_azure = context.provider == azure::PROVIDER.name || context.provider == AUTO;
+        let is_azure = context.may_be(azure::PROVIDER.name);
         if !is_azure || !matches!(context.request.method, Method::Put | Method::Get) {
             return None;
         }
